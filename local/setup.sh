@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# First-run set-up, for run.sh and tests/run.sh. The caller sets $recipe.
+# HUSHVOTE_PYTHON names a Python that already has the requirements, as in an installed package.
+: "${recipe:?}"
+
+die() {
+  echo "${0##*/}: error: $*" >&2
+  exit 1
+}
+
+# Sets $python to one that can run the recipe.
+find_python() {
+  [[ $(uname -sm) == "Linux x86_64" || ( $(uname -s) == Linux && -n ${KALDI_ROOT:-} ) ]] ||
+    die "this is $(uname -sm); the recipe needs Linux, on x86_64 unless KALDI_ROOT names your own Kaldi"
+  for python in "${HUSHVOTE_PYTHON:-$recipe/.venv/bin/python}" python3 python3.13 python3.12 python3.11; do
+    "$python" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))' 2>/dev/null && return
+  done
+  die "Python 3.11, 3.12 or 3.13 is needed on PATH; python3 is: $(python3 --version 2>&1)"
+}
+
+install_everything() {
+  local venv=$recipe/.venv
+  if [[ -z ${HUSHVOTE_PYTHON:-} ]]; then
+    if [[ ! -f $venv/requirements.txt || $(<"$recipe/requirements.txt") != "$(<"$venv/requirements.txt")" ]]; then
+      echo "Installing the Python packages into $venv" >&2
+      "$venv/bin/python" -m pip --version &>/dev/null || "$python" -m venv "$venv" ||
+        die "could not make $venv; on Debian and Ubuntu, Python needs the package python3-venv"
+      "$venv/bin/python" -m pip install --quiet --requirement "$recipe/requirements.txt" ||
+        die "pip could not install $recipe/requirements.txt"
+      cp "$recipe/requirements.txt" "$venv/requirements.txt"
+    fi
+    python=$venv/bin/python
+  fi
+  "$python" "$recipe/steps/install_tools.py"
+}

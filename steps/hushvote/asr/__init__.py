@@ -1,0 +1,1 @@
+"""Speech recognition; the only code that calls Kaldi."""

@@ -1,0 +1,65 @@
+"""Decoding with Kaldi's searches, on likelihoods that are computed here and piped to them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from hushvote.arrays import Array
+from hushvote.asr.archives import read_matrices, write_matrices
+from hushvote.asr.features import transformed
+from hushvote.asr.fmllr import estimate_fmllr
+from hushvote.asr.kaldi import STREAM, TEXT_STREAM, Feed, call, run
+from hushvote.asr.likelihoods import load_gmms
+
+SILENCE_WEIGHT = 0.01
+Alignments = dict[str, Array]  # transition ids by utterance
+
+
+@dataclass(frozen=True)
+class Search:
+    acoustic_scale: float
+    beam: float
+    max_active: int
+
+
+def parse_alignments(archive: bytes) -> Alignments:
+    return {key: np.array(ids, np.int32) for key, *ids in map(str.split, archive.decode().split("\n")[:-1])}
+
+
+class Decoder:
+    """Decodes one archive of MFCCs. With a speaker-adapted model, `adapt` comes between the passes."""
+
+    def __init__(self, model: Path, graph: Path, mfcc: bytes) -> None:
+        self.model, self.graph = model / "final.mdl", graph / "HCLG.fst"
+        self.unadapted = dict(read_matrices(run(*transformed(model, STREAM), feed=mfcc)))
+        self.features = dict(self.unadapted)
+        self.final = load_gmms(self.model)
+        self.is_adaptive = (model / "final.alimdl").exists()
+        self.gmms = load_gmms(model / "final.alimdl") if self.is_adaptive else self.final
+
+    def _likelihoods(self) -> Feed:
+        def compute() -> Iterator[tuple[str, Array]]:
+            return ((key, self.gmms.log_likelihoods(frames)) for key, frames in self.features.items())
+
+        return lambda pipe: write_matrices(pipe, compute())
+
+    def best_paths(self, search: Search) -> bytes:
+        """Alignments of the best paths alone, which are all that fMLLR needs to learn from."""
+        arguments = self.model, self.graph, STREAM, "ark:/dev/null", TEXT_STREAM
+        return call("decode-faster-mapped", *arguments, allow_partial=True, feed=self._likelihoods(), **vars(search))
+
+    def adapt(self, alignments: Alignments, speakers: Iterable[Sequence[str]]) -> None:
+        """Estimate and apply a transform for each speaker's utterances."""
+        for keys in speakers:
+            if aligned := [key for key in keys if len(alignments.get(key, ())) == len(self.features[key])]:
+                ids, frames, judged = (np.concatenate([each[key] for key in aligned]) for each in (alignments, self.unadapted, self.features))
+                weights = np.where(self.final.is_silence[ids], SILENCE_WEIGHT, 1).astype(np.float32)
+                transform = estimate_fmllr(self.final, frames, self.final.pdfs[ids], weights, self.gmms, judged)
+                self.features |= {key: self.unadapted[key] @ transform[:, :-1].T + transform[:, -1] for key in keys}
+        self.gmms = self.final
+
+    def lattices(self, search: Search, lattice_beam: float) -> bytes:
+        options = vars(search) | {"lattice_beam": lattice_beam, "min_active": 20, "allow_partial": True}
+        return call("latgen-faster-mapped", self.model, self.graph, STREAM, STREAM, feed=self._likelihoods(), **options)

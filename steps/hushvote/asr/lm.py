@@ -1,0 +1,86 @@
+"""N-gram language models in the ARPA format: read, estimated, and compiled to G.fst."""
+
+import math
+import subprocess
+from collections import Counter
+from collections.abc import Container, Iterable, Sequence
+from pathlib import Path
+
+from hushvote.asr.kaldi import call
+from hushvote.errors import UserError
+from hushvote.files import decode, split_words, write_lines
+
+START, END = "<S>", "</S>"
+Ngrams = dict[tuple[str, ...], tuple[float, float | None]]  # log10 probability and back-off weight
+
+
+def read_arpa(path: Path) -> Ngrams:
+    """A plain, gzipped or `compress`ed model, in upper case. Of words that differ only in case, the first is kept."""
+    unpacked = subprocess.run(["gzip", "-dcf", "--", path], capture_output=True)
+    if unpacked.returncode or not path.is_file():
+        raise UserError(f"{path}: the language model cannot be read ({unpacked.stderr.decode(errors='replace').strip()})")
+    ngrams: Ngrams = {}
+    order = 0
+    for number, line in enumerate(decode(unpacked.stdout, path).split("\n"), 1):
+        fields = split_words(line.upper())
+        if order and fields == ["\\END\\"]:
+            return ngrams
+        if fields == [f"\\{order + 1}-GRAMS:"]:
+            order += 1
+        elif order and fields:
+            try:
+                probability, *backoff = map(float, [fields[0], *fields[order + 1 :]])
+                if len(fields) <= order or len(backoff) > 1:
+                    raise ValueError
+            except ValueError:
+                raise UserError(f"{path}:{number}: expected a log probability and {order} word(s)") from None
+            ngrams.setdefault(tuple(fields[1 : order + 1]), (probability, backoff[0] if backoff else None))
+    raise UserError(f"{path}: not a whole ARPA language model (it needs \\1-grams: and \\end\\)")
+
+
+def estimate_bigram(sentences: Iterable[Sequence[str]], vocabulary: Container[str]) -> Ngrams:
+    """An interpolated Kneser-Ney bigram. Pairs with a word outside the vocabulary are not counted."""
+    pairs: Counter[tuple[str, str]] = Counter()
+    predecessors: dict[str, set[str]] = {}
+    for sentence in sentences:
+        for history, word in zip([START, *sentence], [*sentence, END]):
+            if word == END or word in vocabulary:
+                predecessors.setdefault(word, set()).add(history)
+                if history == START or history in vocabulary:
+                    pairs[history, word] += 1
+    times = Counter(pairs.values())
+    discount = min(max(times[1] / max(times[1] + 2 * times[2], 1), 0.3), 0.9)
+    seen: Counter[str] = Counter()
+    kinds: Counter[str] = Counter()
+    for (history, _), count in pairs.items():
+        seen[history] += count
+        kinds[history] += 1
+    total = sum(map(len, predecessors.values()))
+    unigram = {word: len(histories) / total for word, histories in sorted(predecessors.items())}
+    spare = {history: discount * kinds[history] / seen[history] for history in seen}
+
+    ngrams: Ngrams = {(START,): (-99.0, math.log10(spare.get(START, 1)))}
+    ngrams |= {(word,): (math.log10(share), math.log10(spare.get(word, 1))) for word, share in unigram.items()}
+    for (history, word), count in sorted(pairs.items()):
+        ngrams[history, word] = math.log10((count - discount) / seen[history] + spare[history] * unigram[word]), None
+    return ngrams
+
+
+def compile_grammar(ngrams: Ngrams, words: Sequence[str], path: Path) -> None:
+    """G.fst over word numbers from 1, without other words' n-grams. The next number marks back-off arcs."""
+    # Numbers stand in for the words, so that none can be mistaken for one of Kaldi's own symbols.
+    symbols = {word: str(number) for number, word in enumerate(words, 1)} | {START: "<s>", END: "</s>"}
+    orders: dict[int, list[str]] = {}
+    for ngram, (probability, backoff) in ngrams.items():
+        if all(word in symbols for word in ngram):
+            line = f"{probability} {' '.join(symbols[word] for word in ngram)} {backoff or ''}"
+            orders.setdefault(len(ngram), []).append(line)
+    arpa = ["\\data\\", *(f"ngram {order}={len(lines)}" for order, lines in orders.items())]
+    for order, lines in orders.items():
+        arpa += ["", f"\\{order}-grams:", *lines]
+    table = path.with_name("numbers.txt")
+    names = ["<eps>", *(symbols[word] for word in words), "#0", "<s>", "</s>"]
+    write_lines(table, (f"{name} {number}" for number, name in enumerate(names)))
+    text = "\n".join([*arpa, "", "\\end\\", ""])
+    call("arpa2fst", "-", path, disambig_symbol="#0", read_symbol_table=table, feed=text.encode())
+    table.unlink()

@@ -1,0 +1,1 @@
+"""Reading, writing, analysing and mixing sound."""

@@ -1,0 +1,95 @@
+"""What all steps share: Kaldi's manner of options, and errors without tracebacks."""
+
+import argparse
+import os
+import re
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from hushvote.errors import UserError
+
+
+def boolean(text: str) -> bool:
+    if text.lower() not in ("true", "false"):
+        raise argparse.ArgumentTypeError(f"expected true or false, not '{text}'")
+    return text.lower() == "true"
+
+
+def number(kind: type, least: float, most: float = sys.float_info.max) -> Callable[[str], Any]:
+    """An option type for numbers within a range."""
+
+    def parse(text: str) -> Any:
+        try:
+            if least <= kind(text) <= most:
+                return kind(text)
+        except ValueError:
+            pass
+        bounds = f"of at least {least:g}" if most == sys.float_info.max else f"from {least:g} to {most:g}"
+        raise argparse.ArgumentTypeError(f"expected a {'whole ' * (kind is int)}number {bounds}, not '{text}'")
+
+    return parse
+
+
+count = number(int, 1)
+share = number(float, 0, 1)
+
+
+def snr_range(text: str) -> tuple[float, float]:
+    """`5:15`, or one value, in dB."""
+    ends = [number(float, -60, 100)(end) for end in text.split(":", 1)]
+    if ends[0] > ends[-1]:
+        raise argparse.ArgumentTypeError(f"expected LOW:HIGH, not '{text}'")
+    return ends[0], ends[-1]
+
+
+class Parser(argparse.ArgumentParser):
+    """Takes `-` and `_` alike in option names, and values such as `-5:5`."""
+
+    def __init__(self, description: str | None, **options: Any) -> None:
+        super().__init__(
+            description=description, allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **options
+        )
+
+    def parse(self, arguments: Sequence[str] | None = None) -> argparse.Namespace:
+        return self.parse_args(join_options(sys.argv[1:] if arguments is None else arguments))
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: error: {message} (see --help)\n")
+
+
+def join_options(arguments: Sequence[str]) -> list[str]:
+    """Rewrite `--some_name value` as `--some-name=value`. Every long option but --help takes a value."""
+    joined, rest = [], list(arguments)
+    while rest:
+        argument = rest.pop(0)
+        if option := re.fullmatch(r"(--\w[\w-]*)(=.*)?", argument, re.DOTALL):
+            argument = option[1].replace("_", "-") + (option[2] or "")
+            if not option[2] and argument != "--help" and rest and not rest[0].startswith("--"):
+                argument += "=" + rest.pop(0)
+        joined.append(argument)
+    return joined
+
+
+def notice(message: str) -> None:
+    print(f"note: {message}", file=sys.stderr)
+
+
+def run(main: Callable[[], object]) -> None:
+    """Run a step on one BLAS thread, so that its results do not depend on the machine's cores."""
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ[variable] = "1"
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    try:
+        main()
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as head, has seen enough
+        os._exit(141)
+    except (UserError, OSError) as error:
+        sys.exit(f"{Path(sys.argv[0]).name}: error: {error}")
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        sys.exit(130)

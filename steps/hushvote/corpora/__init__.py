@@ -1,0 +1,1 @@
+"""Corpora, lexicons and noise collections, as people have them on disk."""

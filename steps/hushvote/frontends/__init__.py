@@ -1,0 +1,1 @@
+"""The denoisers. `registry.enhance` is the one way in."""

@@ -1,0 +1,66 @@
+"""Every front-end behind one signature, for utterances of any length.
+
+A front-end is a module with a `Settings` dataclass and `enhance(utterances, variants, models)`, which yields
+for each utterance a version for each variant. Variants in one call share their analysis.
+"""
+
+import importlib
+import itertools
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from hushvote.arrays import Array
+from hushvote.audio.source import RATE
+from hushvote.errors import UserError
+from hushvote.frontends.presets import module_of
+
+PIECE, OVERLAP = 20 * RATE, RATE // 2  # long recordings go through in pieces, which bounds memory
+GROUP = 120 * RATE  # about as much as a front-end is handed at once
+SHORTEST = RATE // 10  # less than this says nothing about its noise, and passes unchanged
+
+
+def _spans(length: int) -> list[slice]:
+    pieces = -(-length // PIECE)
+    cuts = [length * index // pieces for index in range(pieces + 1)] if length else []
+    return [slice(start, end + OVERLAP) for start, end in itertools.pairwise(cuts)]
+
+
+def _groups(pieces: list[Array]) -> Iterable[list[Array]]:
+    total = sum(map(len, pieces))
+    count, position = -(-total // GROUP), 0
+    groups: dict[int, list[Array]] = {}
+    for piece in pieces:
+        groups.setdefault(position * count // total, []).append(piece)
+        position += len(piece)
+    return groups.values()
+
+
+def _has_sound(piece: Array) -> bool:
+    return len(piece) >= SHORTEST and bool(piece.any())
+
+
+def enhance_variants(
+    method: str, utterances: Sequence[Array], variants: Sequence[Mapping[str, Any]], models: Any = None
+) -> Iterator[list[Array]]:
+    """For each of one speaker's 16 kHz utterances, its version under each variant of the method's settings."""
+    module = importlib.import_module(module_of(method))
+    try:
+        settings = [module.Settings(**variant) for variant in variants]
+    except TypeError as error:
+        raise UserError(f"the settings of {method}: {str(error).partition('() ')[2]}") from None
+    pieces = [samples[span] for samples in utterances for span in _spans(len(samples)) if _has_sound(samples[span])]
+    enhanced = itertools.chain.from_iterable(module.enhance(group, settings, models) for group in _groups(pieces))
+
+    fade = np.linspace(0, 1, OVERLAP, dtype=np.float32)
+    for samples in utterances:
+        versions = [np.empty_like(samples) for _ in variants]
+        for span in _spans(len(samples)):
+            parts = next(enhanced) if _has_sound(samples[span]) else [samples[span]] * len(variants)
+            shared = OVERLAP if span.start else 0
+            for version, part in zip(versions, parts):
+                target = version[span]
+                target[:shared] += fade[:shared] * (part[:shared] - target[:shared])
+                target[shared:] = part[shared:]
+        yield versions

@@ -1,0 +1,1 @@
+"""Hypotheses: their files, their fusion, their scores and the choice among them."""

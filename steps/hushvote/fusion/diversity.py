@@ -1,0 +1,95 @@
+"""The terms of the fusion paper's eq. 1 for many subsets at once, and its stand-in from pairwise distances."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
+
+from hushvote.arrays import Array
+from hushvote.fusion.ctm import Hypotheses
+from hushvote.fusion.network import fuse_subsets
+from hushvote.fusion.rover import Pool
+from hushvote.fusion.voting import Voting
+from hushvote.fusion.wer import Text, spoken
+
+WORDS_AT_ONCE = 4_000_000  # subsets times the words of one utterance; bounds memory
+
+
+def _as_string(words: Array) -> str:
+    """Word numbers as characters, which makes edit distances bit-parallel."""
+    return words.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+
+
+@dataclass(frozen=True)
+class Fused:
+    """Percentages for each subset."""
+
+    wer: Array
+    diversity: Array  # its members' mean distance from their fusion, against the fusion's length
+
+
+class Contest:
+    """Systems' hypotheses in one condition. Without references, every WER is meaningless."""
+
+    def __init__(self, systems: Sequence[Hypotheses], references: Text | None = None) -> None:
+        self.pool = pool = Pool(systems, references)
+        pool.refuse_too_long(pool.spans, np.arange(len(pool.spans)))
+        said = (spoken((references or {}).get(key, ()), case_sensitive=True) for key in pool.keys)
+        self.references = [_as_string(np.array([pool.number(word) for word in words])) for words in said]
+        self.reference_words = max(sum(map(len, self.references)), 1)
+        every_word = _as_string(pool.words)
+        self.strings = [[every_word[first:end] for first, end in spans] for spans in pool.spans.tolist()]
+
+    def system_wers(self) -> Array:
+        errors = sum(cdist([said], heard, scorer=Levenshtein.distance)[0] for said, heard in zip(self.references, self.strings))
+        return 100 * errors / self.reference_words
+
+    def pairwise_distances(self) -> Array:
+        """(systems, systems) edit distances, in percent of the systems' mean length. No ROVER and no reference."""
+        distances = sum(cdist(heard, heard, scorer=Levenshtein.distance) for heard in self.strings)
+        return 100 * distances / max(sum(len(each) for heard in self.strings for each in heard) / len(self.pool.systems), 1)
+
+    def _batches(self, count: int, heard: list[str]) -> Iterator[slice]:
+        step = max(1, WORDS_AT_ONCE // (max(map(len, heard)) + 1) // 4)
+        return (slice(start, start + step) for start in range(0, count, step))
+
+    def fuse(self, subsets: Array, voting: Voting, weights: Array | None = None) -> Fused:
+        """Exact ROVER for each row of system numbers, merged in the row's order. `weights` has one per system."""
+        pool, subsets = self.pool, np.ascontiguousarray(subsets, np.int64)
+        rule, weights = pool.rule(voting), np.ones(len(pool.systems)) if weights is None else weights
+        errors, distances, lengths = np.zeros((3, len(subsets)), np.int64)
+        for spans, heard, said in zip(pool.spans, self.strings, self.references):
+            twins = np.array([heard.index(each) for each in heard])
+            for batch in self._batches(len(subsets), heard):
+                words = fuse_subsets(subsets[batch], spans, twins, pool.words, pool.numbers, weights, rule)
+                fused = _as_string(words).split("\0")[:-1]
+                distinct = {each: number for number, each in enumerate(dict.fromkeys(fused))}
+                which = np.fromiter(map(distinct.__getitem__, fused), np.int64, len(fused))
+                table = cdist([*heard, said, ""], list(distinct), scorer=Levenshtein.distance, dtype=np.int32)
+                distances[batch] += table[subsets[batch].T, which].sum(axis=0)
+                errors[batch] += table[-2, which]
+                lengths[batch] += table[-1, which]
+        return Fused(100 * errors / self.reference_words, 100 * distances / subsets.shape[1] / np.maximum(lengths, 1))
+
+
+def fuse_conditions(contests: Sequence[Contest], subsets: Array, voting: Voting, weights: Array | None = None) -> Fused:
+    """Means over the conditions, as in the paper's "Avg."."""
+    results = [contest.fuse(subsets, voting, weights) for contest in contests]
+    return Fused(np.mean([each.wer for each in results], axis=0), np.mean([each.diversity for each in results], axis=0))
+
+
+def mean_wers(contests: Sequence[Contest]) -> Array:
+    return np.mean([contest.system_wers() for contest in contests], axis=0)
+
+
+def mean_distances(contests: Sequence[Contest]) -> Array:
+    return np.mean([contest.pairwise_distances() for contest in contests], axis=0)
+
+
+def pairwise_diversity(distances: Array, subsets: Array) -> Array:
+    """The mean distance between two members of each subset."""
+    size = subsets.shape[1]
+    total = sum(distances[subsets[:, i], subsets[:, j]] for i in range(size) for j in range(size))
+    return total / max(size * (size - 1), 1)

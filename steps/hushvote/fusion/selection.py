@@ -1,0 +1,102 @@
+"""Choosing what to fuse by WER and diversity (Kumar et al., section 4), without test references."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hushvote.arrays import Array, seeded
+from hushvote.errors import UserError
+from hushvote.fusion.diversity import Contest, fuse_conditions, mean_distances, mean_wers, pairwise_diversity
+from hushvote.fusion.voting import Voting
+
+MOST_FUSED = 10_000  # subsets; beyond that, pairwise distances make a shortlist
+BEAM = 20_000
+VOTING_SAMPLE = 40  # subsets on which the voting is tuned
+
+
+def fit_gamma(average_wers: Array, diversities: Array, fused_wers: Array) -> float:
+    """Least squares for eq. 1: fused WER ≈ average WER − γ · diversity."""
+    return float(diversities @ (average_wers - fused_wers) / (diversities @ diversities or 1))
+
+
+def predict(system_wers: Array, subsets: Array, gamma: float, diversities: Array) -> Array:
+    """The right side of eq. 1."""
+    return system_wers[subsets].mean(axis=1) - gamma * diversities
+
+
+def in_merge_order(subsets: Array, dev_wers: Array) -> Array:
+    """Each row by rising dev WER, since the earlier system wins ties."""
+    order = np.argsort(dev_wers, kind="stable")
+    return order[np.sort(np.argsort(order)[subsets], axis=1)]
+
+
+def drawn_subsets(dev_wers: Array, size: int, count: int) -> Array:
+    return in_merge_order(seeded("subsets").random((count, len(dev_wers))).argsort(axis=1)[:, :size], dev_wers)
+
+
+def correlations(estimates: Array, truth: Array) -> dict[str, float | None]:
+    """Pearson's and Spearman's; None where either side is constant."""
+    from scipy.stats import pearsonr, spearmanr
+
+    varies = np.ptp(estimates) > 1e-9 and np.ptp(truth) > 1e-9
+    tests = {"pearson": pearsonr, "spearman": spearmanr}
+    return {name: float(test(estimates, truth).statistic) if varies else None for name, test in tests.items()}
+
+
+def tune_voting(dev: Sequence[Contest], subsets: Array, votings: Sequence[Voting]) -> Voting:
+    return min(votings, key=lambda voting: fuse_conditions(dev, subsets, voting).wer.mean())
+
+
+def best_by_pairs(system_wers: Array, distances: Array, gamma: float, size: int, keep: int) -> Array:
+    """The `keep` subsets that pairwise diversity ranks best, by a beam search that adds one system at a time."""
+    systems, pair_weight = len(system_wers), 2 * gamma / max(size * (size - 1), 1)
+    subsets, costs = np.empty((1, 0), np.int64), np.zeros(1)
+    for members in range(1, size + 1):
+        extended = costs[:, None] + system_wers / size - pair_weight * distances[subsets].sum(axis=1)
+        np.put_along_axis(extended, subsets, np.inf, axis=1)
+        # A subset is reached once through each of its members.
+        best = np.argsort(extended, axis=None, kind="stable")[: min(BEAM * members, len(subsets) * (systems - members + 1))]
+        grown = np.sort(np.column_stack([subsets[best // systems], best % systems]), axis=1)
+        first = np.sort(np.unique(grown, axis=0, return_index=True)[1])[:BEAM]
+        subsets, costs = grown[first], extended.ravel()[best[first]]
+    return subsets[:keep]
+
+
+def candidates(dev: Sequence[Contest], test: Sequence[Contest], size: int, voting: Voting, most: int = MOST_FUSED) -> Array:
+    """The subsets to fuse exactly, in merge order: all of them if there are at most `most`.
+
+    Otherwise half are drawn at random, to fit γ on, and the rest are the best by pairwise diversity.
+    """
+    wers = mean_wers(dev)
+    if not 1 <= size <= len(wers):
+        raise UserError(f"cannot choose {size} of {len(wers)} systems")
+    if math.comb(len(wers), size) <= most:
+        return in_merge_order(np.array(list(itertools.combinations(range(len(wers)), size))), wers)
+    drawn = drawn_subsets(wers, size, most // 2)
+    sample = drawn[:1000]
+    diversities = pairwise_diversity(mean_distances(dev), sample)
+    gamma = fit_gamma(wers[sample].mean(axis=1), diversities, fuse_conditions(dev, sample, voting).wer)
+    shortlist = in_merge_order(best_by_pairs(wers, mean_distances(test), gamma, size, most // 2), wers)
+    return np.unique(np.concatenate([shortlist, drawn]), axis=0)
+
+
+@dataclass(frozen=True)
+class Choice:
+    members: list[int]  # in merge order
+    voting: Voting
+    gamma: float
+    predicted_wer: float
+
+
+def select_subset(dev: Sequence[Contest], test: Sequence[Contest], size: int, votings: Sequence[Voting]) -> Choice:
+    """The paper's HDδ2: eq. 1 with dev WERs and test diversity."""
+    wers = mean_wers(dev)
+    voting = tune_voting(dev, drawn_subsets(wers, size, VOTING_SAMPLE), votings)
+    subsets = candidates(dev, test, size, voting)
+    on_dev = fuse_conditions(dev, subsets, voting)
+    gamma = fit_gamma(wers[subsets].mean(axis=1), on_dev.diversity, on_dev.wer)
+    predicted = predict(wers, subsets, gamma, (on_dev if test is dev else fuse_conditions(test, subsets, voting)).diversity)
+    return Choice(subsets[predicted.argmin()].tolist(), voting, gamma, float(predicted.min()))

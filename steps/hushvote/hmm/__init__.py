@@ -1,0 +1,1 @@
+"""Ergodic GMM-HMMs: features, training, combination, inference and model files."""

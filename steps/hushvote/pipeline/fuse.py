@@ -1,0 +1,15 @@
+"""Stage 8: inter-system ROVER."""
+
+from collections.abc import Iterator
+
+from hushvote.jobs.unit import Unit
+from hushvote.pipeline import layout
+from hushvote.pipeline.experiment import Experiment
+from hushvote.pipeline.systems import INTER_SYSTEM
+
+
+def units(experiment: Experiment) -> Iterator[Unit]:
+    for name, members in INTER_SYSTEM.items():
+        if name in experiment.systems.recognised:
+            inputs = {"members": {each: layout.system(each) for each in members}, "references": experiment.references}
+            yield Unit(layout.system(name), "hushvote.tasks.fusing:fuse", inputs, {"with_confidences": name != "wfr"})

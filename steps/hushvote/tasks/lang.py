@@ -1,0 +1,30 @@
+"""Lang directories and graphs. Training has its own, so that a new LM retrains nothing."""
+
+from pathlib import Path
+
+from hushvote.asr.lang import UNKNOWN, make_graph, write_lang
+from hushvote.asr.lm import compile_grammar, estimate_bigram, read_arpa
+from hushvote.corpora.datadir import read_fields
+from hushvote.corpora.lexicon import read_lexicon
+from hushvote.errors import Problems
+from hushvote.fusion.wer import NOT_WORDS
+
+
+def training_lang(out: Path, lexicon: Path, text: Path) -> None:
+    entries = read_lexicon(lexicon, Problems())
+    known = {word for words in read_fields(text).values() for word in words if word in entries}
+    write_lang(out, entries, [UNKNOWN, *sorted(known - {UNKNOWN})], for_decoding=False)
+
+
+def decoding_lang(out: Path, lexicon: Path, text: Path, vocabulary: int, lm: Path | None = None) -> None:
+    entries = read_lexicon(lexicon, Problems())
+    usable = entries.keys() - NOT_WORDS
+    ngrams = read_arpa(lm) if lm else estimate_bigram(read_fields(text).values(), usable)
+    by_probability = sorted((-scores[0], ngram[0]) for ngram, scores in ngrams.items() if len(ngram) == 1 and ngram[0] in usable)
+    words = sorted(word for _, word in by_probability[:vocabulary])
+    write_lang(out, entries, words, for_decoding=True)
+    compile_grammar(ngrams, words, out / "G.fst")
+
+
+def graph(out: Path, lang: Path, model: Path) -> None:
+    make_graph(lang, model, out)
