@@ -13,7 +13,13 @@ def main() -> None:
         print(usage("run.sh", range(len(STAGES))))
         return
     options = load_options(sys.argv[1:])
-    print(options.stage, options.stop_stage, str(options.setup_only).lower(), str(options.dry_run).lower(), options.work_dir)
+    print(
+        options.stage,
+        options.stop_stage,
+        str(options.setup_only).lower(),
+        str(options.dry_run).lower(),
+        options.work_dir,
+    )
 
 
 if __name__ == "__main__":

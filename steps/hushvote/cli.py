@@ -54,7 +54,7 @@ class Parser(argparse.ArgumentParser):
         )
 
     def parse(self, arguments: Sequence[str] | None = None) -> argparse.Namespace:
-        return self.parse_args(join_options(sys.argv[1:] if arguments is None else arguments))
+        return self.parse_intermixed_args(join_options(sys.argv[1:] if arguments is None else arguments))
 
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: error: {message} (see --help)\n")

@@ -54,7 +54,10 @@ class Decoder:
         """Estimate and apply a transform for each speaker's utterances."""
         for keys in speakers:
             if aligned := [key for key in keys if len(alignments.get(key, ())) == len(self.features[key])]:
-                ids, frames, judged = (np.concatenate([each[key] for key in aligned]) for each in (alignments, self.unadapted, self.features))
+                ids, frames, judged = (
+                    np.concatenate([each[key] for key in aligned])
+                    for each in (alignments, self.unadapted, self.features)
+                )
                 weights = np.where(self.final.is_silence[ids], SILENCE_WEIGHT, 1).astype(np.float32)
                 transform = estimate_fmllr(self.final, frames, self.final.pdfs[ids], weights, self.gmms, judged)
                 self.features |= {key: self.unadapted[key] @ transform[:, :-1].T + transform[:, -1] for key in keys}

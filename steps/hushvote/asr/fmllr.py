@@ -94,7 +94,9 @@ def estimate_fmllr(model: Gmms, frames: Array, pdfs: Array, weights: Array, judg
     upper = np.triu_indices(size + 1)
     linear, triangles = np.zeros((size, size + 1)), np.zeros((size, len(upper[0])))
     for block in (slice(start, start + BLOCK) for start in range(0, len(frames), BLOCK)):
-        expected = _expected_coefficients(model.coefficients, judge.coefficients, model.bounds, judged[block], pdfs[block])
+        expected = _expected_coefficients(
+            model.coefficients, judge.coefficients, model.bounds, judged[block], pdfs[block]
+        )
         expected *= weights[block, None]
         extended = np.column_stack([frames[block], np.ones(len(expected), np.float32)])
         linear += expected[:, :size].T @ extended

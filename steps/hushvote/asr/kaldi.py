@@ -45,7 +45,9 @@ def run(*commands: Command, feed: Feed = b"") -> bytes:
         thread = stack.enter_context(ThreadPoolExecutor(1))
         for program, *arguments in commands:
             source = processes[-1].stdout if processes else None
-            process = subprocess.Popen([find(program), *arguments], stdin=source or subprocess.PIPE, stdout=subprocess.PIPE)
+            process = subprocess.Popen(
+                [find(program), *arguments], stdin=source or subprocess.PIPE, stdout=subprocess.PIPE
+            )
             stack.callback(process.wait)
             stack.callback(process.kill)
             processes.append(process)
@@ -59,7 +61,8 @@ def run(*commands: Command, feed: Feed = b"") -> bytes:
         pouring.result()
     # A program that lost its reader is a victim, not the cause.
     for code, each in sorted(zip(codes, commands), key=lambda pair: pair[0] == -signal.SIGPIPE):
-        if code:
+        # lattice-align-words returns 1 when most utterances end inside a word, but it has written them all.
+        if code and (each[0], code) != ("lattice-align-words", 1):
             raise UserError(f"{each[0]} " + (f"failed with code {code}" if code > 0 else f"died of signal {-code}"))
     return output
 

@@ -59,25 +59,27 @@ def _marked(phones: Sequence[str]) -> list[str]:
     return [f"{phone}_{position}" for phone, position in zip(phones, positions)]
 
 
-def _compile_lexicon(path: Path, entries: list[tuple[int, list[int]]], silence: list[int], loops: list[str]) -> None:
+def _compile_lexicon(
+    path: Path, entries: list[tuple[int, list[int]]], silence: list[int], loops: list[str], penalty: float = 0
+) -> None:
     """Any sequence of words, with silence before and after each one half of the time."""
     start, between, before_silence, half = 0, 1, 2, math.log(2)
     arcs = [f"{start} {between} 0 0 {half}", f"{start} {before_silence} 0 0 {half}"]
     free = 3
     for word, phones in [(0, silence), *entries]:
         state = between if word else before_silence
-        label = word
+        label, entry_cost = word, penalty if word else 0
         for phone in phones[:-1]:
-            arcs.append(f"{state} {free} {phone} {label}")
-            state, label, free = free, 0, free + 1
+            arcs.append(f"{state} {free} {phone} {label} {entry_cost}")
+            state, label, entry_cost, free = free, 0, 0, free + 1
         endings = [(between, half), (before_silence, half)] if word else [(between, 0)]
-        arcs += [f"{state} {target} {phones[-1]} {label} {cost}" for target, cost in endings]
+        arcs += [f"{state} {target} {phones[-1]} {label} {entry_cost + cost}" for target, cost in endings]
     text = "\n".join([*arcs, *(f"{between} {between} {loop}" for loop in loops), f"{between}\n"])
     run(command("fstcompile"), ["fstarcsort", "--sort_type=olabel", "-", str(path)], feed=text.encode())
 
 
-def write_lang(folder: Path, lexicon: Lexicon, words: Sequence[str], *, for_decoding: bool) -> None:
-    """L.fst over `words`, numbered from 1. Those that the lexicon lacks are pronounced as spoken noise."""
+def write_lang(folder: Path, lexicon: Lexicon, words: Sequence[str], *, for_decoding: bool, penalty: float = 0) -> None:
+    """The lexicon over `words`, numbered from 1, each of which costs `penalty`. Unknown words sound like spoken noise."""
     numbers = _write_phones(folder, lexicon)
     _write_rows(folder / "words.txt", [(word, number) for number, word in enumerate(["<eps>", *words])])
     entries = [
@@ -100,7 +102,9 @@ def write_lang(folder: Path, lexicon: Lexicon, words: Sequence[str], *, for_deco
             phones.append(backoff + used[key])
     for_silence = backoff + max(totals.values()) + 1
     _write_rows(folder / "disambig.int", [[symbol] for symbol in range(backoff, for_silence + 1)])
-    _compile_lexicon(folder / "L_disambig.fst", entries, [SILENCE, for_silence], [f"{backoff} {len(words) + 1}"])
+    _compile_lexicon(
+        folder / "L_disambig.fst", entries, [SILENCE, for_silence], [f"{backoff} {len(words) + 1}"], penalty
+    )
 
 
 def read_words(lang: Path) -> list[str]:

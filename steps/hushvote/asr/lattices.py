@@ -52,7 +52,9 @@ def _arcs(lines: list[str]) -> Array:
 def best_paths(lattices: bytes, weights: Sequence[Weights]) -> dict[str, list[tuple[int, ...]]]:
     """For each utterance, its word numbers under each of the weights."""
     # Pruning at an endless beam sorts the states topologically.
-    text = run(command("lattice-rmali", STREAM, STREAM), command("lattice-prune", STREAM, TEXT_STREAM, beam=1e9), feed=lattices)
+    text = run(
+        command("lattice-rmali", STREAM, STREAM), command("lattice-prune", STREAM, TEXT_STREAM, beam=1e9), feed=lattices
+    )
     grid, paths = np.array(weights, np.float64), {}
     for lattice in filter(None, re.split(r"\n\n+", text.decode())):
         key, *lines = lattice.split("\n")
@@ -62,13 +64,19 @@ def best_paths(lattices: bytes, weights: Sequence[Weights]) -> dict[str, list[tu
     return paths
 
 
-def confident_words(lattices: bytes, lang: Path, model: Path, weights: Weights) -> list[tuple[str, float, float, int, float]]:
+def confident_words(
+    lattices: bytes, lang: Path, model: Path, weights: Weights
+) -> list[tuple[str, float, float, int, float]]:
     """The best paths as (utterance, start, duration, word number, confidence)."""
     ctm = run(
         command("lattice-add-penalty", STREAM, STREAM, word_ins_penalty=weights[1]),
         command("lattice-align-words", lang / "word_boundary.int", model / "final.mdl", STREAM, STREAM),
-        command("lattice-to-ctm-conf", STREAM, "-", inv_acoustic_scale=weights[0], decode_mbr=False, confidence_digits=4),
+        command(
+            "lattice-to-ctm-conf", STREAM, "-", inv_acoustic_scale=weights[0], decode_mbr=False, confidence_digits=4
+        ),
         feed=lattices,
     )
     rows = map(str.split, ctm.decode().splitlines())
-    return [(key, float(start), float(length), int(word), min(float(sure), 1)) for key, _, start, length, word, sure in rows]
+    return [
+        (key, float(start), float(length), int(word), min(float(sure), 1)) for key, _, start, length, word, sure in rows
+    ]

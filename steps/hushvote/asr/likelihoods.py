@@ -42,7 +42,9 @@ def export_gmms(model: Path, lang: Path) -> None:
 
     constants = numbers("GCONSTS")
     bounds = np.cumsum([0, *map(len, constants)])
-    scaled_means, precisions = (np.concatenate(numbers(tag)).reshape(bounds[-1], -1) for tag in ("MEANS_INVVARS", "INV_VARS"))
+    scaled_means, precisions = (
+        np.concatenate(numbers(tag)).reshape(bounds[-1], -1) for tag in ("MEANS_INVVARS", "INV_VARS")
+    )
     coefficients = np.column_stack([scaled_means, -0.5 * precisions, np.maximum(np.concatenate(constants), -1e20)])
 
     pdfs, is_silence = [0], [False]

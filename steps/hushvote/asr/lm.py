@@ -18,7 +18,9 @@ def read_arpa(path: Path) -> Ngrams:
     """A plain, gzipped or `compress`ed model, in upper case. Of words that differ only in case, the first is kept."""
     unpacked = subprocess.run(["gzip", "-dcf", "--", path], capture_output=True)
     if unpacked.returncode or not path.is_file():
-        raise UserError(f"{path}: the language model cannot be read ({unpacked.stderr.decode(errors='replace').strip()})")
+        raise UserError(
+            f"{path}: the language model cannot be read ({unpacked.stderr.decode(errors='replace').strip()})"
+        )
     ngrams: Ngrams = {}
     order = 0
     for number, line in enumerate(decode(unpacked.stdout, path).split("\n"), 1):

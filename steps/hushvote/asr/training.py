@@ -141,7 +141,9 @@ class Trainer:
             for key, words in self.data.text.items()
             if only is None or key in only
         )
-        call("compile-train-graphs", self.tree, self.model, self.lang / "L.fst", STREAM, self.graphs, feed=text.encode())
+        call(
+            "compile-train-graphs", self.tree, self.model, self.lang / "L.fst", STREAM, self.graphs, feed=text.encode()
+        )
 
     def _align(self, beam: float = 10) -> None:
         arguments = self.model, self.graphs, self._in_order(), self.alignments
@@ -156,7 +158,13 @@ class Trainer:
         questions = self.scratch / "questions"
         call("acc-tree-stats", old_model, self.features, old_alignments, self.statistics, ci_phones=SILENCE_PHONES)
         clusters = call("cluster-phones", self.statistics, self.lang / "sets.int", "-")
-        call("compile-questions", topology, "-", questions, feed=clusters + (self.lang / "extra_questions.int").read_bytes())
+        call(
+            "compile-questions",
+            topology,
+            "-",
+            questions,
+            feed=clusters + (self.lang / "extra_questions.int").read_bytes(),
+        )
         arguments = self.statistics, self.lang / "roots.int", questions, topology, self.tree
         call("build-tree", *arguments, max_leaves=leaves, cluster_thresh=-1)
         call("gmm-init-model", self.tree, self.statistics, topology, self.model)

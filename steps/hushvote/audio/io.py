@@ -3,9 +3,10 @@
 import functools
 import io
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import soundfile
@@ -18,8 +19,14 @@ from hushvote.files import replacing
 
 NOISEX_RATE = 19980  # its .mat files do not store one
 LOUDEST = 32767 / 32768
-BLOCK = 1 << 20
+BLOCK_SECONDS = 20
 SEGMENT_OVERSHOOT = 0.5  # seconds; what Kaldi's extract-segments forgives
+
+
+class Form(NamedTuple):
+    rate: int
+    channels: int
+    encoding: str  # soundfile's name for it
 
 
 @functools.lru_cache(maxsize=1)  # consecutive segments share a recording
@@ -39,7 +46,7 @@ def _matlab_as_wave(path: str) -> io.BytesIO:
     except (ValueError, TypeError, IndexError, NotImplementedError, scipy.io.matlab.MatReadError):
         raise UserError(f"{path}: expected a MATLAB file (before v7.3) with one variable, as NOISEX-92's") from None
     wave = io.BytesIO()
-    soundfile.write(wave, samples / max(1.0, peak(samples)), NOISEX_RATE, "FLOAT", format="WAV")
+    soundfile.write(wave, samples * headroom(samples), NOISEX_RATE, "FLOAT", format="WAV")
     wave.seek(0)
     return wave
 
@@ -82,48 +89,41 @@ def span(source: Source, sound: soundfile.SoundFile) -> tuple[int, int]:
     return first, min(round(end * sound.samplerate), sound.frames) - first
 
 
-def _blocks(source: Source, sound: soundfile.SoundFile, most_seconds: float = np.inf) -> Iterator[Array]:
-    first, left = span(source, sound)
-    left = int(min(left, most_seconds * sound.samplerate))
-    if first:
-        sound.seek(first)
-    while left > 0 and len(block := sound.read(min(left, BLOCK), dtype="float32", always_2d=True)):
-        if not np.isfinite(block).all():
-            raise UserError(f"{source}: holds samples that are NaN or infinite")
-        left -= len(block)
-        yield block
+def blocks_of(source: Source, most_seconds: float = np.inf) -> Iterator[Array]:
+    """The samples as stored, in blocks (frames, channels) of `BLOCK_SECONDS`."""
+    with opened(source) as sound:
+        first, left = span(source, sound)
+        left = int(min(left, most_seconds * sound.samplerate))
+        if first:
+            sound.seek(first)
+        while len(block := sound.read(min(left, BLOCK_SECONDS * sound.samplerate), "float32", always_2d=True)):
+            if not np.isfinite(block).all():
+                raise UserError(f"{source}: holds samples that are NaN or infinite")
+            left -= len(block)
+            yield block
+
+
+def form_of(source: Source) -> Form:
+    with opened(source) as sound:
+        return Form(sound.samplerate, sound.channels, sound.subtype)
+
+
+def to_our_rate(blocks: Iterable[Array], rate: float, channels: int) -> Array:
+    """Converted block by block, so that a long recording is never in memory at its own rate."""
+    empty = np.zeros((0, channels), np.float32)
+    if rate == RATE:
+        return np.concatenate([empty, *blocks])
+    stream = soxr.ResampleStream(rate, RATE, channels, dtype="float32")
+    return np.concatenate([*map(stream.resample_chunk, blocks), stream.resample_chunk(empty, last=True)])
 
 
 def read(source: Source | Path, *, most_seconds: float = np.inf) -> Array:
-    """A recording as 16 kHz mono. It is converted in blocks, so a long one is never in memory at its own rate."""
+    """A recording as 16 kHz mono."""
     source = source if isinstance(source, Source) else Source(str(source))
-    empty = np.zeros(0, np.float32)
-    with opened(source) as sound:
-        blocks = (
-            block[:, 0] if sound.channels == 1 else block.mean(axis=1) for block in _blocks(source, sound, most_seconds)
-        )
-        if sound.samplerate * source.speed == RATE:
-            return np.concatenate([empty, *blocks])
-        stream = soxr.ResampleStream(sound.samplerate * source.speed, RATE, 1, dtype="float32")
-        return np.concatenate([*map(stream.resample_chunk, blocks), stream.resample_chunk(empty, last=True)])
-
-
-def read_as_stored(source: Source) -> tuple[Array, int, str]:
-    """Samples (frames, channels), their rate and soundfile's name for their encoding."""
-    with opened(source) as sound:
-        samples, filled = np.empty((span(source, sound)[1], sound.channels), np.float32), 0
-        for block in _blocks(source, sound):
-            samples[filled : filled + len(block)] = block
-            filled += len(block)
-        return samples[:filled], sound.samplerate, sound.subtype
-
-
-def resample(samples: Array, rate: float, new_rate: float) -> Array:
-    return samples if rate == new_rate else soxr.resample(samples, rate, new_rate)
-
-
-def peak(samples: Array) -> float:
-    return float(max(samples.max(initial=0), -samples.min(initial=0)))
+    mono = (
+        block.mean(axis=1, keepdims=True) if block.shape[1] > 1 else block for block in blocks_of(source, most_seconds)
+    )
+    return to_our_rate(mono, form_of(source).rate * source.speed, 1)[:, 0]
 
 
 def headroom(samples: Array) -> float:
@@ -136,20 +136,31 @@ def to_pcm(samples: Array) -> Array:
     return np.rint(samples * np.float32(32768 * headroom(samples))).astype(np.int16)
 
 
-def write(path: Path, samples: Array, rate: int = RATE, encoding: str = "PCM_16") -> None:
-    """Write in the format that the suffix names, and in `encoding` where the format has it. Never clips."""
+def container_of(path: Path) -> str:
+    """soundfile's name for the format that the suffix stands for."""
     suffix = path.suffix[1:].upper()
-    form = {"SPH": "NIST", "AIF": "AIFF", "OGA": "OGG", "OPUS": "OGG", "WAVE": "WAV"}.get(suffix, suffix)
-    if form not in soundfile.available_formats() or form == "RAW":
+    container = {"SPH": "NIST", "AIF": "AIFF", "OGA": "OGG", "OPUS": "OGG", "WAVE": "WAV"}.get(suffix, suffix)
+    if container not in soundfile.available_formats() or container == "RAW":
         raise UserError(f"{path}: cannot tell an audio format from the name; end it in .wav or .flac")
-    if not soundfile.check_format(form, encoding) or (form == "WAV" and not encoding.startswith(("PCM", "FL", "DO"))):
-        encoding = soundfile.default_subtype(form)
-    gain = np.float32(1 if encoding in ("FLOAT", "DOUBLE") else headroom(samples))
-    channels = samples.shape[1] if samples.ndim > 1 else 1
+    return container
+
+
+def write_blocks(path: Path, blocks: Callable[[], Iterable[Array]], form: Form) -> None:
+    """Write in the form's encoding if the file's format has it. `blocks` is gone through twice, so as never to clip."""
+    container, encoding = container_of(path), form.encoding
+    if not (encoding.startswith(("PCM", "FLOAT", "DOUBLE", "OPUS")) and soundfile.check_format(container, encoding)):
+        encoding = soundfile.default_subtype(container)
+    gain = np.float32(1 if encoding in ("FLOAT", "DOUBLE") else min(map(headroom, blocks()), default=1))
     try:
-        with replacing(path) as name, soundfile.SoundFile(name, "w", rate, channels, encoding, format=form) as sound:
-            for start in range(0, len(samples), 1 << 16):  # libsndfile's Ogg encoder crashes on long blocks
-                block = samples[start : start + (1 << 16)] * gain
-                sound.write(to_pcm(block) if encoding == "PCM_16" else block)
+        with replacing(path) as name, soundfile.SoundFile(name, "w", *form[:2], encoding, format=container) as sound:
+            for block in blocks():
+                for start in range(0, len(block), 1 << 16):  # libsndfile's Ogg encoder crashes on long writes
+                    scaled = block[start : start + (1 << 16)] * gain
+                    sound.write(to_pcm(scaled) if encoding == "PCM_16" else scaled)
     except soundfile.LibsndfileError as error:
         raise UserError(f"{path}: cannot be written ({error.error_string})") from None
+
+
+def write(path: Path, samples: Array, encoding: str = "PCM_16") -> None:
+    """Write 16 kHz mono."""
+    write_blocks(path, lambda: [samples], Form(RATE, 1, encoding))

@@ -20,7 +20,7 @@ def band_limit(noise: Array) -> Array:
     from scipy.signal import butter, sosfilt, sosfilt_zi
 
     sections = butter(6, (50, 7000), "bandpass", fs=RATE, output="sos")
-    state = sosfilt_zi(sections) * noise[0]
+    state = sosfilt_zi(sections) * noise[:1].sum()
     limited = np.empty_like(noise)
     for start in range(0, len(noise), 1 << 20):
         block = slice(start, start + (1 << 20))

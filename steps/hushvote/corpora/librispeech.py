@@ -26,7 +26,9 @@ def _read_part(folder: Path, problems: Problems) -> list[Utterance]:
     for listing in (path for path in files if path.name.endswith(".trans.txt")):
         for name, (text, place) in read_table(listing, problems).items():
             if name in audio:
-                utterances.append(Utterance(name, name.split("-")[0], transcript(text), Source(str(audio[name])), place))
+                utterances.append(
+                    Utterance(name, name.split("-")[0], transcript(text), Source(str(audio[name])), place)
+                )
             else:
                 problems.append(f"{place}: {name} has no audio")
     return utterances

@@ -39,5 +39,12 @@ def cut_into_parts(samples: Array, noise: NoiseFiles) -> dict[str, Array]:
     parts = {name: samples[int(start * len(samples)) : int(end * len(samples))] for name, (start, end) in PARTS.items()}
     for name, (start, end) in PARTS.items():
         if not np.ptp(parts[name]):
-            raise UserError(f"{noise.clips[0]}: the noise {noise.name} is silent from {start:.0%} to {end:.0%}, its {name} part; trim it")
+            raise UserError(
+                f"{noise.clips[0]}: the noise {noise.name} is silent from {start:.0%} to {end:.0%}, its {name} part; trim it"
+            )
     return parts
+
+
+def load_part(noise: NoiseFiles, part: str) -> Array:
+    """One of `PARTS`, or `all`."""
+    return load_noise(noise) if part == "all" else cut_into_parts(load_noise(noise), noise)[part]

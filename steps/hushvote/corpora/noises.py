@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hushvote.audio.source import audio_files
 from hushvote.corpora.corpus import CLEAN
-from hushvote.errors import Problems
+from hushvote.errors import Problems, UserError
 
 GENERATED = ("rumble", "surf", "machinegun")
 
@@ -25,6 +25,14 @@ def without_further_channels(clips: list[Path]) -> list[Path]:
         is_channel = re.fullmatch(r"(ch|chan|channel)[-_]?\d+", clip.stem, re.IGNORECASE)
         recordings.setdefault(clip.parent if is_channel else clip, clip)
     return list(recordings.values())
+
+
+def noise_at(path: Path) -> NoiseFiles:
+    """One noise: a file, or a folder of clips."""
+    clips = without_further_channels(audio_files(path)) if path.is_dir() else [path]
+    if not clips:
+        raise UserError(f"{path}: no audio files in it")
+    return NoiseFiles(path.stem, tuple(clips))
 
 
 def find_noises(folder: Path, wanted: tuple[str, ...], problems: Problems) -> list[NoiseFiles]:

@@ -16,7 +16,9 @@ from hushvote.files import safe_name
 LENGTH_TOLERANCE = RATE // 4
 
 
-def enhance(speakers: Iterable[dict[str, Array]], command: str, folder: str, scratch: Path) -> Iterator[dict[str, Array]]:
+def enhance(
+    speakers: Iterable[dict[str, Array]], command: str, folder: str, scratch: Path
+) -> Iterator[dict[str, Array]]:
     """Run the command once, in `folder`, on all the speakers' utterances. No path tells it their condition."""
     with tempfile.TemporaryDirectory(dir=scratch.absolute()) as temporary:
         noisy, enhanced = Path(temporary, "in"), Path(temporary, "out")
@@ -27,7 +29,9 @@ def enhance(speakers: Iterable[dict[str, Array]], command: str, folder: str, scr
             lengths.append({key: len(samples) for key, samples in speaker.items()})
             for key, samples in speaker.items():
                 write(noisy / f"{safe_name(key)}.wav", samples)
-        if code := subprocess.run(["bash", "-c", f'{command} "$@"', "front-end", noisy, enhanced], cwd=folder).returncode:
+        if code := subprocess.run(
+            ["bash", "-c", f'{command} "$@"', "front-end", noisy, enhanced], cwd=folder
+        ).returncode:
             raise UserError(f"the front-end `{command}` ended with code {code}")
         written = {path.stem: path for path in audio_files(enhanced)}
 
@@ -36,7 +40,9 @@ def enhance(speakers: Iterable[dict[str, Array]], command: str, folder: str, scr
                 raise UserError(f"the front-end `{command}` wrote nothing for {safe_name(key)}.wav")
             samples = read(written[safe_name(key)])
             if abs(len(samples) - length) > LENGTH_TOLERANCE:
-                raise UserError(f"the front-end `{command}` made {key} last {len(samples) / RATE:.2f} s, not {length / RATE:.2f} s")
+                raise UserError(
+                    f"the front-end `{command}` made {key} last {len(samples) / RATE:.2f} s, not {length / RATE:.2f} s"
+                )
             return np.pad(samples[:length], (0, max(length - len(samples), 0)))
 
         for speaker_lengths in lengths:

@@ -4,9 +4,9 @@ import functools
 
 import numpy as np
 import scipy.fft
+import soxr
 
 from hushvote.arrays import Array
-from hushvote.audio.io import resample
 from hushvote.audio.source import RATE
 from hushvote.compiled import vectorised
 
@@ -52,7 +52,7 @@ def _best_path(scores: Array) -> Array:
 
 def track_pitch(samples: Array) -> Array:
     """The pitch in Hz at every multiple of `HOP`, voiced or not."""
-    low = np.pad(resample(samples, RATE, LOW_RATE), (WINDOW // 2, WINDOW // 2))
+    low = np.pad(soxr.resample(samples, RATE, LOW_RATE), (WINDOW // 2, WINDOW // 2))
     frames = np.lib.stride_tricks.sliding_window_view(low, WINDOW)[:: HOP * LOW_RATE // RATE]
     magnitudes = np.abs(scipy.fft.rfft(frames * np.hamming(WINDOW).astype(np.float32), FFT_SIZE)[:, : BINS + 1])
 

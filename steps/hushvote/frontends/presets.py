@@ -10,6 +10,7 @@ from hushvote.places import CONF
 
 METHODS = ("cmn", "wf", "ss", "hd", "hmm", "hmm-mmse")
 PRESETS = CONF / "frontends.toml"
+LISTENING = "hmm-mmse-listening"
 HD_GRID = CONF / "hd_grid.txt"
 Values = dict[str, Any]
 
@@ -42,7 +43,9 @@ def read_hd_grid(path: Path = HD_GRID) -> dict[str, Values]:
         if fields := line.partition("#")[0].split():
             try:
                 name, vsm, nfl, rfs, nsa = fields[0], int(fields[1]), *map(float, fields[2:])
-                if not (name[0] == "p" and name[1:].isdigit() and vsm > 0 and all(0 <= x < 100 for x in (nfl, rfs, nsa))):
+                if not (
+                    name[0] == "p" and name[1:].isdigit() and vsm > 0 and all(0 <= x < 100 for x in (nfl, rfs, nsa))
+                ):
                     raise ValueError
             except (ValueError, IndexError):
                 problems.append(f"{place}: expected a name, vsm, nfl, rfs and nsa, such as `p01 20 0.1 0.5 0.1`")

@@ -92,7 +92,9 @@ def _parse_ctm(lines: list[str], path: Path) -> Hypotheses:
         order = order[[words[index] != EMPTY for index in order]]
     bounds = np.searchsorted(utterance[order], np.arange(len(ranks) + 1)).tolist()
     spans = dict(zip(ranks, itertools.pairwise(bounds)))
-    return Hypotheses(spans, [words[index] for index in order.tolist()], numbers[order], dict(zip(keys, channels)), str(path))
+    return Hypotheses(
+        spans, [words[index] for index in order.tolist()], numbers[order], dict(zip(keys, channels)), str(path)
+    )
 
 
 def read_hypotheses(path: Path) -> Hypotheses:
@@ -100,7 +102,9 @@ def read_hypotheses(path: Path) -> Hypotheses:
     content = re.sub(r"(?m)^[ \t]*;;.*", "", text) if ";;" in (text := read_text(path)) else text
     lines = unicodedata.normalize("NFC", content).split("\n")
     first_lines = list(itertools.islice(filter(None, map(str.strip, lines)), 20))
-    is_ctm = path.suffix.lower() == ".ctm" or 2 * sum(bool(TIMED_LINE.match(line)) for line in first_lines) >= len(first_lines)
+    is_ctm = path.suffix.lower() == ".ctm" or 2 * sum(bool(TIMED_LINE.match(line)) for line in first_lines) >= len(
+        first_lines
+    )
     return _parse_ctm(lines, path) if first_lines and is_ctm else _parse_text(lines, path)
 
 

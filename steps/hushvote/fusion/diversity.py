@@ -43,13 +43,19 @@ class Contest:
         self.strings = [[every_word[first:end] for first, end in spans] for spans in pool.spans.tolist()]
 
     def system_wers(self) -> Array:
-        errors = sum(cdist([said], heard, scorer=Levenshtein.distance)[0] for said, heard in zip(self.references, self.strings))
+        errors = sum(
+            cdist([said], heard, scorer=Levenshtein.distance)[0] for said, heard in zip(self.references, self.strings)
+        )
         return 100 * errors / self.reference_words
 
     def pairwise_distances(self) -> Array:
         """(systems, systems) edit distances, in percent of the systems' mean length. No ROVER and no reference."""
         distances = sum(cdist(heard, heard, scorer=Levenshtein.distance) for heard in self.strings)
-        return 100 * distances / max(sum(len(each) for heard in self.strings for each in heard) / len(self.pool.systems), 1)
+        return (
+            100
+            * distances
+            / max(sum(len(each) for heard in self.strings for each in heard) / len(self.pool.systems), 1)
+        )
 
     def _batches(self, count: int, heard: list[str]) -> Iterator[slice]:
         step = max(1, WORDS_AT_ONCE // (max(map(len, heard)) + 1) // 4)

@@ -63,7 +63,11 @@ def _search(network: Array, firsts: Array, count: int, words: Array, numbers: Ar
             cost, move = before[0] + skipping, 0
             for j in range(count + 1):
                 if j:
-                    paired, skipped, inserted = before[j - 1] + pairing[j - 1], before[j] + skipping, cost + inserting[j - 1]
+                    paired, skipped, inserted = (
+                        before[j - 1] + pairing[j - 1],
+                        before[j] + skipping,
+                        cost + inserting[j - 1],
+                    )
                     cost = min(inserted, min(paired, skipped))
                     move = 1 if paired == cost else 0 if skipped < inserted else move + 2
                 if place == 0 or cost < best[j]:
@@ -95,7 +99,15 @@ def _merge(network: Array, firsts: Array, count: int, words: Array, numbers: Arr
 
 
 @exact
-def _winner(network: Array, slot: int, firsts: Array, words: Array, numbers: Array, weights: Array, rule: tuple[int, float, float]) -> int:
+def _winner(
+    network: Array,
+    slot: int,
+    firsts: Array,
+    words: Array,
+    numbers: Array,
+    weights: Array,
+    rule: tuple[int, float, float],
+) -> int:
     """The word, or NULL, that wins a slot."""
     method, alpha, null_confidence = rule
     depth, opener = network.shape[1], 0
@@ -140,7 +152,9 @@ def build_network(spans: Array, words: Array, numbers: Array, timed: bool) -> Ar
 
 
 @exact
-def fuse_stretches(spans: Array, words: Array, numbers: Array, weights: Array, rule: tuple[int, float, float], timed: bool) -> tuple[Array, Array]:
+def fuse_stretches(
+    spans: Array, words: Array, numbers: Array, weights: Array, rule: tuple[int, float, float], timed: bool
+) -> tuple[Array, Array]:
     """Vote on each stretch (stretches, systems, 2). For every slot: (stretch, winner), and its entries' mean numbers."""
     winners, means, used = np.empty((len(words), 2), np.int64), np.zeros((len(words), 3)), 0
     for stretch in range(len(spans)):
@@ -160,7 +174,15 @@ def fuse_stretches(spans: Array, words: Array, numbers: Array, weights: Array, r
 
 
 @exact
-def fuse_subsets(subsets: Array, spans: Array, twins: Array, words: Array, numbers: Array, weights: Array, rule: tuple[int, float, float]) -> Array:
+def fuse_subsets(
+    subsets: Array,
+    spans: Array,
+    twins: Array,
+    words: Array,
+    numbers: Array,
+    weights: Array,
+    rule: tuple[int, float, float],
+) -> Array:
     """One utterance fused under every subset: the winning words, each subset's followed by a 0.
 
     `twins` names for each system the first one with the same words. Networks depend on words alone, so they
@@ -179,7 +201,9 @@ def fuse_subsets(subsets: Array, spans: Array, twins: Array, words: Array, numbe
             if not children[node, twins[system]]:
                 children[node, twins[system]] = len(networks)
                 children[len(networks)] = 0
-                networks.append(_merge(networks[node], firsts, spans[system, 1] - spans[system, 0], words, numbers, False))
+                networks.append(
+                    _merge(networks[node], firsts, spans[system, 1] - spans[system, 0], words, numbers, False)
+                )
             node = children[node, twins[system]]
         network = networks[node]
         for slot in range(len(network)):

@@ -29,7 +29,9 @@ def cut_at_pauses(spans: Array, numbers: Array) -> tuple[Array, Array]:
             cuts[0], earliest, agreed = word + 1, opens, True
             for system in range(1, systems):
                 scanned[system] = max(scanned[system], starts[system])
-                while scanned[system] < ends[system] and _gap_after(numbers, scanned[system], ends[system])[1] < earliest:
+                while (
+                    scanned[system] < ends[system] and _gap_after(numbers, scanned[system], ends[system])[1] < earliest
+                ):
                     scanned[system] += 1
                 cuts[system], agreed = starts[system], starts[system] == ends[system]
                 for other in range(scanned[system], ends[system]):

@@ -19,12 +19,16 @@ ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 class Pool:
     """Systems' words in shared arrays, numbered from 1. An utterance that a system lacks counts as empty."""
 
-    def __init__(self, systems: Sequence[Hypotheses], keys: Iterable[str] | None = None, *, fold_case: bool = False) -> None:
+    def __init__(
+        self, systems: Sequence[Hypotheses], keys: Iterable[str] | None = None, *, fold_case: bool = False
+    ) -> None:
         self.systems = systems
         self.keys = list(keys if keys is not None else sorted({key for system in systems for key in system.spans}))
         self.numbering: dict[str, int] = {}
         every_word = list(itertools.chain.from_iterable(system.words for system in systems))
-        spellings = {word: self.number(word.translate(ASCII_LOWER) if fold_case else word) for word in dict.fromkeys(every_word)}
+        spellings = {
+            word: self.number(word.translate(ASCII_LOWER) if fold_case else word) for word in dict.fromkeys(every_word)
+        }
         self.words = np.fromiter(map(spellings.__getitem__, every_word), np.uint32).astype(np.int32)
         self.numbers = np.concatenate([system.numbers for system in systems])
         self.numbers[:, 2] = self.numbers[:, 2].astype(np.float32)
@@ -52,10 +56,13 @@ class Pool:
         """One utterance's network: each slot's word from every system, and its winner. NULL is the empty string."""
         spans, spelling = self.spans[self.keys.index(key)], ["", *self.numbering]
         network = build_network(spans, self.words, self.numbers, False)
-        winners, _ = fuse_stretches(spans[None], self.words, self.numbers, np.array(weights, float), self.rule(voting), False)
+        winners, _ = fuse_stretches(
+            spans[None], self.words, self.numbers, np.array(weights, float), self.rule(voting), False
+        )
+        entries = np.where(network == NULL, 0, np.append(self.words, 0)[spans[:, 0] + network])
         return [
-            ([spelling[self.words[first + at]] * (at != NULL) if at != NULL else "" for first, at in zip(spans[:, 0], slot)], spelling[max(winner, 0)])
-            for slot, winner in zip(network, winners[:, 1])
+            ([spelling[word] for word in slot], spelling[max(winner, 0)])
+            for slot, winner in zip(entries, winners[:, 1])
         ]
 
 

@@ -2,15 +2,17 @@
 
 import itertools
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hushvote.arrays import Array, seeded
 from hushvote.errors import UserError
+from hushvote.fusion.ctm import Hypotheses
 from hushvote.fusion.diversity import Contest, fuse_conditions, mean_distances, mean_wers, pairwise_diversity
-from hushvote.fusion.voting import Voting
+from hushvote.fusion.voting import BY_FREQUENCY, PAPER_VOTINGS, Voting
+from hushvote.fusion.wer import Text, mismatches, spoken
 
 MOST_FUSED = 10_000  # subsets; beyond that, pairwise distances make a shortlist
 BEAM = 20_000
@@ -58,21 +60,23 @@ def best_by_pairs(system_wers: Array, distances: Array, gamma: float, size: int,
         extended = costs[:, None] + system_wers / size - pair_weight * distances[subsets].sum(axis=1)
         np.put_along_axis(extended, subsets, np.inf, axis=1)
         # A subset is reached once through each of its members.
-        best = np.argsort(extended, axis=None, kind="stable")[: min(BEAM * members, len(subsets) * (systems - members + 1))]
+        best = np.argsort(extended, axis=None, kind="stable")[
+            : min(BEAM * members, len(subsets) * (systems - members + 1))
+        ]
         grown = np.sort(np.column_stack([subsets[best // systems], best % systems]), axis=1)
         first = np.sort(np.unique(grown, axis=0, return_index=True)[1])[:BEAM]
         subsets, costs = grown[first], extended.ravel()[best[first]]
     return subsets[:keep]
 
 
-def candidates(dev: Sequence[Contest], test: Sequence[Contest], size: int, voting: Voting, most: int = MOST_FUSED) -> Array:
+def candidates(
+    dev: Sequence[Contest], test: Sequence[Contest], size: int, voting: Voting, most: int = MOST_FUSED
+) -> Array:
     """The subsets to fuse exactly, in merge order: all of them if there are at most `most`.
 
     Otherwise half are drawn at random, to fit γ on, and the rest are the best by pairwise diversity.
     """
     wers = mean_wers(dev)
-    if not 1 <= size <= len(wers):
-        raise UserError(f"cannot choose {size} of {len(wers)} systems")
     if math.comb(len(wers), size) <= most:
         return in_merge_order(np.array(list(itertools.combinations(range(len(wers)), size))), wers)
     drawn = drawn_subsets(wers, size, most // 2)
@@ -85,18 +89,36 @@ def candidates(dev: Sequence[Contest], test: Sequence[Contest], size: int, votin
 
 @dataclass(frozen=True)
 class Choice:
-    members: list[int]  # in merge order
+    members: list[str]  # in merge order
     voting: Voting
     gamma: float
     predicted_wer: float
 
 
-def select_subset(dev: Sequence[Contest], test: Sequence[Contest], size: int, votings: Sequence[Voting]) -> Choice:
-    """The paper's HDδ2: eq. 1 with dev WERs and test diversity."""
-    wers = mean_wers(dev)
-    voting = tune_voting(dev, drawn_subsets(wers, size, VOTING_SAMPLE), votings)
-    subsets = candidates(dev, test, size, voting)
-    on_dev = fuse_conditions(dev, subsets, voting)
-    gamma = fit_gamma(wers[subsets].mean(axis=1), on_dev.diversity, on_dev.wer)
-    predicted = predict(wers, subsets, gamma, (on_dev if test is dev else fuse_conditions(test, subsets, voting)).diversity)
-    return Choice(subsets[predicted.argmin()].tolist(), voting, gamma, float(predicted.min()))
+def _contest(systems: Iterable[Hypotheses], references: Text | None) -> list[Contest]:
+    folded = [replace(system, words=[word.upper() for word in system.words]) for system in systems]
+    return [Contest(folded, references and {key: spoken(words) for key, words in references.items()})]
+
+
+def select_subset(
+    references: Text, dev: Mapping[str, Hypotheses], test: Mapping[str, Hypotheses] | None = None, *, size: int
+) -> Choice:
+    """The paper's HDδ2 for any named systems: eq. 1 with dev WERs, and diversity on test if given. Case is ignored."""
+    if not 1 <= size <= len(dev):
+        raise UserError(f"cannot choose {size} of {len(dev)} systems")
+    for name, system in dev.items():
+        mismatches(references, system.text, name)
+    on_dev = _contest(dev.values(), references)
+    on_test = _contest((test[name] for name in dev), None) if test else on_dev
+    has_confidences = not any(np.isnan(each.pool.numbers[:, 2]).any() for each in on_dev + on_test)
+    wers = mean_wers(on_dev)
+    voting = (
+        tune_voting(on_dev, drawn_subsets(wers, size, VOTING_SAMPLE), PAPER_VOTINGS)
+        if has_confidences
+        else BY_FREQUENCY
+    )
+    subsets = candidates(on_dev, on_test, size, voting)
+    fused = fuse_conditions(on_dev, subsets, voting)
+    gamma = fit_gamma(wers[subsets].mean(axis=1), fused.diversity, fused.wer)
+    predicted = predict(wers, subsets, gamma, (fuse_conditions(on_test, subsets, voting) if test else fused).diversity)
+    return Choice([list(dev)[index] for index in subsets[predicted.argmin()]], voting, gamma, float(predicted.min()))

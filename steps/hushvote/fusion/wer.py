@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass
 
+from hushvote.errors import UserError
+
 Text = Mapping[str, Sequence[str]]
 NOT_WORDS = frozenset({"<NOISE>", "<SPOKEN_NOISE>", "<UNK>", "!SIL", "<SIL>", "<S>", "</S>"})
 
@@ -51,7 +53,10 @@ def align(references: Text, hypotheses: Text, *, case_sensitive: bool = False) -
     aligned: dict[str, list[tuple[str, str]]] = {key: [] for key in references}
     for key, reference, hypothesis, chunks in zip(references, result.references, result.hypotheses, result.alignments):
         for chunk in chunks:
-            said, heard = reference[chunk.ref_start_idx : chunk.ref_end_idx], hypothesis[chunk.hyp_start_idx : chunk.hyp_end_idx]
+            said, heard = (
+                reference[chunk.ref_start_idx : chunk.ref_end_idx],
+                hypothesis[chunk.hyp_start_idx : chunk.hyp_end_idx],
+            )
             aligned[key] += zip(said or [""] * len(heard), heard or [""] * len(said))
     return aligned
 
@@ -70,3 +75,24 @@ def score(references: Text, hypotheses: Text, *, case_sensitive: bool = False) -
     """The errors over all references."""
     aligned = align(references, hypotheses, case_sensitive=case_sensitive)
     return count_errors(pair for pairs in aligned.values() for pair in pairs)
+
+
+def mismatches(references: Text, hypotheses: Text, name: str) -> list[str]:
+    """Notices about ids that only one side has. Sides that cannot belong together are refused."""
+    if not any(map(spoken, references.values())):
+        raise UserError("the reference has no words")
+    missing, extra = sorted(references.keys() - hypotheses.keys()), sorted(hypotheses.keys() - references.keys())
+    if extra and len(extra) == len(hypotheses):
+        raise UserError(f"{name} shares no id with the reference: it has {extra[0]}, the reference has {missing[0]}")
+    kinds = (("lacks {} utterance(s), counted as deleted", missing), ("has {} without a reference, not scored", extra))
+    return [f"{name} {text.format(len(keys))}: {', '.join(keys[:10])}" for text, keys in kinds if keys]
+
+
+def describe(key: str, pairs: Sequence[tuple[str, str]]) -> str:
+    """An alignment on three lines, like Kaldi's per_utt file."""
+    columns = [
+        (said or "***", heard or "***", "C" if said == heard else "S" if said and heard else "D" if said else "I")
+        for said, heard in pairs
+    ]
+    rows = ("  ".join(column[row].ljust(max(map(len, column))) for column in columns) for row in range(3))
+    return "\n".join(f"{key} {label} {row}".rstrip() for label, row in zip(("ref", "hyp", "op "), rows))

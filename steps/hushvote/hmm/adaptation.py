@@ -11,8 +11,30 @@ from hushvote.hmm.model import Hmm
 from hushvote.hmm.vts import Pairs
 
 import os, json
-X = dict(quiet=0.2, audition_utts=6, audition_frames=64, audition_steps=2, steps=3, stride=3, scale=0.4, seq=False,
-   p_level=30., p_channel=10., p_offset=30., p_comp=10., p_var=50., var=True, own=True, own_bias=0., small=False, aud_offset=300., verbose=False, own_spread=0.5, weights=0)
+
+X = dict(
+    quiet=0.2,
+    audition_utts=6,
+    audition_frames=64,
+    audition_steps=2,
+    steps=3,
+    stride=3,
+    scale=0.4,
+    seq=False,
+    p_level=30.0,
+    p_channel=10.0,
+    p_offset=30.0,
+    p_comp=10.0,
+    p_var=50.0,
+    var=True,
+    own=True,
+    own_bias=0.0,
+    small=False,
+    aud_offset=300.0,
+    verbose=False,
+    own_spread=0.5,
+    weights=0,
+)
 
 
 class Shift:
@@ -47,7 +69,9 @@ class Fit:
     def pairs(self, utterance: int) -> Pairs:
         return Pairs.of(self.speech, self.noise, self.speech_shift[utterance], self.noise_shift[utterance])
 
-    def improve(self, observations: Sequence[Array], noise_priors: Sequence[float], variances: bool = False, seq=False) -> float:
+    def improve(
+        self, observations: Sequence[Array], noise_priors: Sequence[float], variances: bool = False, seq=False
+    ) -> float:
         """One step on all shifts. Returns the log likelihood before it."""
         total, speech_terms, noise_terms, spread, counts = 0.0, [], [], 0, 0
         for index, expanded in enumerate(observations):
@@ -59,7 +83,12 @@ class Fit:
             count, first, second = moments[..., -1:], moments[..., :bands], moments[..., bands:-1]
             residual, weight = (first - count * pairs.means) / pairs.variances, count / pairs.variances
             rest = 1 - pairs.share
-            speech_terms.append([(pairs.share * each).reshape(-1, bands).sum(0)[None, None] for each in (residual, pairs.share * weight)])
+            speech_terms.append(
+                [
+                    (pairs.share * each).reshape(-1, bands).sum(0)[None, None]
+                    for each in (residual, pairs.share * weight)
+                ]
+            )
             noise_terms.append([(rest * each).sum(1).sum(2) for each in (residual, rest * weight)])
             if variances:
                 squares = (second - pairs.means * (2 * first - count * pairs.means)) / pairs.variances**2
@@ -98,7 +127,9 @@ def _first_guess(speech: Hmm, noise: Hmm, utterances: Sequence[Array]) -> Fit:
     noise_levels = np.minimum(floors, totals - _mean_log_power(noise))
     speech_share = np.maximum(-np.expm1(noise_levels + _mean_log_power(noise) - totals), 0.3)
     speech_levels = totals + np.log(speech_share) - _mean_log_power(speech)
-    return Fit(speech, noise, Shift(speech_levels, (1, 1, speech.means.shape[-1])), Shift(noise_levels, noise.means.shape))
+    return Fit(
+        speech, noise, Shift(speech_levels, (1, 1, speech.means.shape[-1])), Shift(noise_levels, noise.means.shape)
+    )
 
 
 def _own_noise(utterances: Sequence[Array], like: Hmm) -> Hmm:
@@ -109,7 +140,14 @@ def _own_noise(utterances: Sequence[Array], like: Hmm) -> Hmm:
     means = quiet.mean(axis=0) + levels + 0.6 * np.concatenate([tilts, -tilts])
     start = np.array([0.4, 0.35, 0.2, 0.05])
     transitions = 0.9 * np.eye(4) + 0.1 * start
-    return Hmm(start, transitions, np.full((4, 4), 0.25), means, np.broadcast_to(quiet.var(axis=0) + 0.05, means.shape), like.features)
+    return Hmm(
+        start,
+        transitions,
+        np.full((4, 4), 0.25),
+        means,
+        np.broadcast_to(quiet.var(axis=0) + 0.05, means.shape),
+        like.features,
+    )
 
 
 def _one_gaussian_a_state(model: Hmm) -> Hmm:
@@ -122,15 +160,19 @@ def _one_gaussian_a_state(model: Hmm) -> Hmm:
 def adapt(speech: Hmm, noises: Sequence[Hmm], utterances: Sequence[Array]) -> Fit:
     coarse = _one_gaussian_a_state(speech)
     candidates = [*noises, _own_noise(utterances, speech)] if X["own"] else list(noises)
-    sample = sorted(utterances, key=len)[-X["audition_utts"]:]
+    sample = sorted(utterances, key=len)[-X["audition_utts"] :]
     observations = [expand(frames[:: len(frames) // X["audition_frames"] + 1]) for frames in sample]
     scores = []
     for noise in candidates:
         fit = _first_guess(coarse, noise, sample)
-        scores.append([fit.improve(observations, (0, X["aud_offset"], np.inf)) for _ in range(X["audition_steps"] + 1)][-1])
+        scores.append(
+            [fit.improve(observations, (0, X["aud_offset"], np.inf)) for _ in range(X["audition_steps"] + 1)][-1]
+        )
     scores = np.array(scores) / sum(o.shape[1] for o in observations)
-    if X["own"]: scores[-1] += X["own_bias"]
-    if X["verbose"]: print(np.argmax(scores), np.round(scores - scores.max(), 2))
+    if X["own"]:
+        scores[-1] += X["own_bias"]
+    if X["verbose"]:
+        print(np.argmax(scores), np.round(scores - scores.max(), 2))
     fit = _first_guess(coarse if X["small"] else speech, candidates[int(np.argmax(scores))], utterances)
     observations = [expand(frames[:: X["stride"]]) for frames in utterances]
     for i in range(X["steps"]):

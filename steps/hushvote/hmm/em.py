@@ -21,7 +21,9 @@ def _cluster(frames: Array, clusters: int) -> Array:
     if len(frames) <= clusters:
         return np.arange(len(frames))
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # digital silence repeats frames
-        kmeans = KMeans(clusters, n_init=1, max_iter=30, random_state=0).fit(frames[:: len(frames) // KMEANS_FRAMES + 1])
+        kmeans = KMeans(clusters, n_init=1, max_iter=30, random_state=0).fit(
+            frames[:: len(frames) // KMEANS_FRAMES + 1]
+        )
     return kmeans.predict(frames)
 
 
@@ -101,5 +103,3 @@ class ErgodicGmmHmm(GMMHMM):
         self.weights_ = probabilities(counts[..., 0])
         self.means_ = np.where(used, means, self.means_)
         self.covars_ = np.where(used, np.maximum(squares - means**2, self.min_covar), self.covars_)
-
-

@@ -60,7 +60,9 @@ def _train(sequences: Sequence[Array], features: Features, size: tuple[int, int]
     return Hmm(start, model.transmat_, model.weights_, model.means_ + centre, model.covars_, features)
 
 
-def train_speech_hmm(speakers: Iterable[Iterable[Array]], features: Features, size: tuple[int, int], iterations: int) -> Hmm:
+def train_speech_hmm(
+    speakers: Iterable[Iterable[Array]], features: Features, size: tuple[int, int], iterations: int
+) -> Hmm:
     """From each speaker's 16 kHz recordings. `size` is states and mixtures."""
     return _train(_sequences(speakers, features), features, size, iterations)
 

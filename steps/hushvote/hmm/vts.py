@@ -54,7 +54,9 @@ class Pairs:
         probabilities = log_densities + np.log(prior, dtype=np.float32)[:, None]
         log_likelihoods, total = sum_components(probabilities, even_bounds(1, states))
         if sequential:
-            probabilities = state_probabilities(log_densities, prior, noise.transitions, speech.transitions, smooth=True)
+            probabilities = state_probabilities(
+                log_densities, prior, noise.transitions, speech.transitions, smooth=True
+            )
         else:
             probabilities /= total
         shares = terms.reshape(states, -1, terms.shape[1])

@@ -46,7 +46,12 @@ class FileCache:
     def remember(self, path: str, digest: str) -> None:
         """Take a new file's digest from the job that wrote it."""
         status = Path(path).stat()
-        self.entries[f"{digest_file.__name__} {path}"] = [status.st_size, status.st_mtime_ns, status.st_ctime_ns, digest]
+        self.entries[f"{digest_file.__name__} {path}"] = [
+            status.st_size,
+            status.st_mtime_ns,
+            status.st_ctime_ns,
+            digest,
+        ]
         self.changed = True
 
     def save(self) -> None:

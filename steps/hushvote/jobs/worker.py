@@ -29,7 +29,9 @@ def _call(description: dict[str, Any]) -> list[dict[str, str]]:
         out = Path(description["scratch"], str(index))
         shutil.rmtree(out, ignore_errors=True)  # a scheduler may start a job again
         out.mkdir(parents=True)
-        calls.append({"out": out, **{name: _as_paths(value) for name, value in call["inputs"].items()}, **call["values"]})
+        calls.append(
+            {"out": out, **{name: _as_paths(value) for name, value in call["inputs"].items()}, **call["values"]}
+        )
     if description["batch"]:
         task(calls)
     else:

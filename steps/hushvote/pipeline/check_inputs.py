@@ -20,9 +20,14 @@ LONGEST_UTTERANCE = 300  # seconds
 def _check_audio(utterance: Utterance) -> None:
     try:
         with opened(utterance.source) as sound:
-            seconds, is_float = span(utterance.source, sound)[1] / sound.samplerate, sound.subtype in ("FLOAT", "DOUBLE")
+            seconds, is_float = (
+                span(utterance.source, sound)[1] / sound.samplerate,
+                sound.subtype in ("FLOAT", "DOUBLE"),
+            )
         if seconds > LONGEST_UTTERANCE:
-            raise UserError(f"{utterance.id} lasts {seconds:.0f} s; the limit is {LONGEST_UTTERANCE} s, so cut it with a segments file")
+            raise UserError(
+                f"{utterance.id} lasts {seconds:.0f} s; the limit is {LONGEST_UTTERANCE} s, so cut it with a segments file"
+            )
         if is_float:
             read(utterance.source)
     except UserError as error:
@@ -50,7 +55,9 @@ def _check_words(corpus: Corpus, problems: Problems, notices: list[str]) -> None
             places = dict(reversed(words))
             examples = ", ".join(f"{word} ({places[word]})" for word, _ in missing.most_common(10))
             effect = "are trained as noise" if name == "train" else "count as errors"
-            notices.append(f"{missing.total()} of {len(words)} {name} words ({len(missing)} distinct) are not in the lexicon and {effect}: {examples}")
+            notices.append(
+                f"{missing.total()} of {len(words)} {name} words ({len(missing)} distinct) are not in the lexicon and {effect}: {examples}"
+            )
     if corpus.lm and not any(ngram[0] in lexicon for ngram in read_arpa(corpus.lm)):
         problems.append(f"{corpus.lm}: the lexicon has none of this language model's words")
 
@@ -61,7 +68,9 @@ def _check_noise(noise: NoiseFiles, problems: Problems, notices: list[str]) -> N
         with problems.collect(), opened(Source(str(clip))) as sound:
             seconds, lowest_rate = seconds + sound.frames / sound.samplerate, min(lowest_rate, sound.samplerate)
     if lowest_rate < RATE:
-        notices.append(f"the noise {noise.name} is sampled at {lowest_rate} Hz, so it has nothing above {lowest_rate // 2} Hz")
+        notices.append(
+            f"the noise {noise.name} is sampled at {lowest_rate} Hz, so it has nothing above {lowest_rate // 2} Hz"
+        )
     if seconds > MOST_SECONDS:
         notices.append(f"the noise {noise.name} lasts {seconds:.0f} s, of which {MOST_SECONDS} s are used")
     if len(problems) == found:

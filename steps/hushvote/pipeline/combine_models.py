@@ -14,5 +14,13 @@ def units(experiment: Experiment) -> Iterator[Unit]:
         (True, experiment.inputs.snr_noises, [experiment.options.snr_in]),
     ):
         for noise in noises if PAPER_KIND in kinds(experiment, for_snr=for_snr) else ():
-            inputs = {"speech": layout.speech_hmm(PAPER_KIND), "noise": layout.noise_hmm(PAPER_KIND, noise.name, for_snr=for_snr)}
-            yield Unit(layout.combined(noise.name, for_snr=for_snr), "hushvote.tasks.pmc:combine_models", inputs, {"snrs": snrs})
+            inputs = {
+                "speech": layout.speech_hmm(PAPER_KIND),
+                "noise": layout.noise_hmm(PAPER_KIND, noise.name, for_snr=for_snr),
+            }
+            yield Unit(
+                layout.combined(noise.name, for_snr=for_snr),
+                "hushvote.tasks.pmc:combine_models",
+                inputs,
+                {"snrs": snrs},
+            )

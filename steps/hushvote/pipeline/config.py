@@ -48,7 +48,9 @@ def _from_arguments(arguments: Sequence[str]) -> dict[str, str]:
         name = match[1].replace("-", "_")
         _refuse_unknown(name, f"option --{match[1]}")
         if not match[2]:
-            raise UserError(f"--{match[1]} needs a value" + " (true or false)" * (KNOWN.get(name, {}).get("default") == "false"))
+            raise UserError(
+                f"--{match[1]} needs a value" + " (true or false)" * (KNOWN.get(name, {}).get("default") == "false")
+            )
         given[name] = match[2][1:]
     return given
 
@@ -64,13 +66,19 @@ def _from_config(config: Path) -> dict[str, str]:
     for number, line in enumerate(text.split("\n"), 1):
         # The shell would run the second word as a command, and set nothing.
         if re.match(r"\s*[\w-]+\s+=|\s*\w+=[^\s\"'$()`\\;]*\s+(?!\w+=)[^\s#;&|]|\s*\w+=[“‘]", line):
-            raise UserError(f'{config}:{number}: write name=value with no space around =, and name="two words" in plain quotes')
+            raise UserError(
+                f'{config}:{number}: write name=value with no space around =, and name="two words" in plain quotes'
+            )
     environment = {name: value for name, value in os.environ.items() if name not in KNOWN} | {"recipe": str(RECIPE)}
     done = subprocess.run(["bash", "-c", SOURCING], input=text.encode(), capture_output=True, env=environment)
     dumps = [dict(re.findall(r"(\w+)=([^\0]*)", dump)) for dump in os.fsdecode(done.stdout).split("\0\0")]
     if done.returncode or not dumps[-1]:
-        raise UserError(os.fsdecode(done.stderr).strip().replace("/dev/stdin", str(config)) or f"{config} stopped early")
-    given = {name: value for name, value in dumps[1].items() if value != dumps[0].get(name) and not SHELL_OWN.fullmatch(name)}
+        raise UserError(
+            os.fsdecode(done.stderr).strip().replace("/dev/stdin", str(config)) or f"{config} stopped early"
+        )
+    given = {
+        name: value for name, value in dumps[1].items() if value != dumps[0].get(name) and not SHELL_OWN.fullmatch(name)
+    }
     for name in given:
         _refuse_unknown(name, f"variable {name} in {config}")
     return given
@@ -106,7 +114,9 @@ def load_options(arguments: Sequence[str], *, resuming: bool = False) -> Options
         given = read_json(work_dir / REMEMBERED) | given
 
     texts = {name: known["default"].replace("{conf}", str(CONF)) for name, known in KNOWN.items()}
-    texts |= {"nj": str(len(os.sched_getaffinity(0)))} | {name: text for name, text in given.items() if text or not texts.get(name)}
+    texts |= {"nj": str(len(os.sched_getaffinity(0)))} | {
+        name: text for name, text in given.items() if text or not texts.get(name)
+    }
     values: dict[str, Any] = {}
     problems = Problems()
     for name, known in KNOWN.items():

@@ -21,7 +21,13 @@ def units(experiment: Experiment) -> Iterator[Unit]:
 
     for shard in experiment.shards if systems.grid else ():
         inputs = _decoder_inputs(Single(HD_MATCHED, "tri3b-hd"), shard)
-        yield Unit(layout.decode(HD_MATCHED, shard.path), "hushvote.tasks.decoding:first_pass", inputs, first, tools=experiment.kaldi)
+        yield Unit(
+            layout.decode(HD_MATCHED, shard.path),
+            "hushvote.tasks.decoding:first_pass",
+            inputs,
+            first,
+            tools=experiment.kaldi,
+        )
 
     for name, single in systems.singles.items():
         lattices = {shard.path: layout.decode(name, shard.path) for shard in experiment.shards}
@@ -33,12 +39,20 @@ def units(experiment: Experiment) -> Iterator[Unit]:
         yield Unit(
             layout.system(name),
             "hushvote.tasks.tuning:tune",
-            {"lattices": lattices, "references": experiment.references, "lang": layout.LANG_TEST, "model": layout.model(single.model)},
-            {"lm_weight": options.lm_weight},
+            {
+                "lattices": lattices,
+                "references": experiment.references,
+                "lang": layout.LANG_TEST,
+                "model": layout.model(single.model),
+            },
+            {"lm_weight": options.lm_weight, "penalty": options.word_penalty},
             tools=experiment.kaldi,
         )
 
     for name, task in (("hd", "choose_on_dev"), ("hd-star", "choose_on_start_of_test")):
         if name in systems.recognised:
-            members = {"members": {each: layout.system(each) for each in systems.grid}, "references": experiment.references}
+            members = {
+                "members": {each: layout.system(each) for each in systems.grid},
+                "references": experiment.references,
+            }
             yield Unit(layout.system(name), f"hushvote.tasks.choosing:{task}", members)

@@ -54,7 +54,9 @@ def _check_earlier(stages: list[list[Unit]], ledger: Ledger, options: Options) -
     missing = [number for number in stale if any(map(ledger.damage, stages[number]))]
     if blocking := missing if options.allow_stale else stale:
         first = blocking[0]
-        why = "\n".join(summarise({unit.output: reasons[unit.output] for unit in stages[first] if unit.output in reasons}))
+        why = "\n".join(
+            summarise({unit.output: reasons[unit.output] for unit in stages[first] if unit.output in reasons})
+        )
         state = "has not been run in full" if first in missing else "is out of date"
         alternative = "" if missing else "\nor add --allow-stale true to go on with marked results."
         raise UserError(f"stage {first} {state}:\n{why}\nRun it first: {_command_from(first)}{alternative}")

@@ -72,7 +72,9 @@ class Experiment:
         for condition in conditions:
             groups: list[list[str]] = [[]]
             filled = 0
-            for speaker, utterances in by_speaker(self.corpus.noisy.get(condition.name, self.corpus.sets)[name]).items():
+            for speaker, utterances in by_speaker(
+                self.corpus.noisy.get(condition.name, self.corpus.sets)[name]
+            ).items():
                 if filled and filled + len(utterances) > self.options.shard_size:
                     groups, filled = [*groups, []], 0
                 groups[-1].append(speaker)

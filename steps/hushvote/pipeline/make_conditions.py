@@ -14,6 +14,9 @@ def units(experiment: Experiment) -> Iterator[Unit]:
             continue
         for name in EVALUATED:
             output = layout.data(layout.part(name, condition.name))
-            inputs = {"speech": layout.data(layout.part(name, CLEAN)), "noise": f"{layout.noise(condition.noise)}/{name}.wav"}
+            inputs = {
+                "speech": layout.data(layout.part(name, CLEAN)),
+                "noise": f"{layout.noise(condition.noise)}/{name}.wav",
+            }
             settings = {"name": condition.noise, "snr": condition.snr, "home": output}
             yield Unit(output, "hushvote.tasks.data:add_noise", inputs, settings)

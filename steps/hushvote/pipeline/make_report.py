@@ -45,7 +45,10 @@ def units(experiment: Experiment) -> Iterator[Unit]:
         "snr_corpus": corpora[-1].name,
         "synthetic_speech": corpora[0].synthetic,
         "synthetic_noise": any(not noise.clips for noise in experiment.inputs.noises + experiment.inputs.snr_noises),
-        "conditions": [vars(each) | {"parts": {name: layout.part(name, each.name) for name in ("dev", "test")}} for each in experiment.conditions],
+        "conditions": [
+            vars(each) | {"parts": {name: layout.part(name, each.name) for name in ("dev", "test")}}
+            for each in experiment.conditions
+        ],
         "measurements": measurements(experiment),
         "hd_grid": {name: experiment.systems.presets[name] for name in experiment.systems.grid},
         "own_front_ends": list(experiment.systems.own),

@@ -21,7 +21,9 @@ def units(experiment: Experiment) -> Iterator[Unit]:
     systems, snr = experiment.systems, experiment.options.snr_in
     for method, noise in measurements(experiment):
         inputs = {"speech": experiment.hmm_speech("test"), "noise": f"{layout.noise(noise, for_snr=True)}/test.wav"}
-        unit = Unit(layout.snr_result(method, noise), "hushvote.tasks.snr:measure", inputs, {"name": noise, "snr_in": snr})
+        unit = Unit(
+            layout.snr_result(method, noise), "hushvote.tasks.snr:measure", inputs, {"name": noise, "snr_in": snr}
+        )
         if method == "hmm-oracle":
             settings = {**unit.settings, "variant": settings_of(systems.presets["hmm"])}
             yield replace(unit, task="hushvote.tasks.snr_ceiling:measure_ceiling", settings=settings)

@@ -65,12 +65,16 @@ class OwnFrontEnd:
 
 @dataclass(frozen=True)
 class Options:
-    config: Path = option("", path, "a shell file of these options; by default conf/demo.conf, or conf/own.conf with --corpus-dir")
+    config: Path = option(
+        "", path, "a shell file of these options; by default conf/demo.conf, or conf/own.conf with --corpus-dir"
+    )
     work_dir: Path = option("", path, "where data/ and exp/ go; by default work/<the config's name>")
     stage: int = option("0", number(int, 0, LAST_STAGE), "the first stage to run")
     stop_stage: int = option(str(LAST_STAGE), number(int, 0), "the last stage to run")
     nj: int = option("", count, "jobs at once, or array tasks on a cluster; by default the cores")
-    cmd: tuple[str, ...] = option("local", words, "local, `slurm [sbatch options]`, or a Kaldi launcher such as queue.pl")
+    cmd: tuple[str, ...] = option(
+        "local", words, "local, `slurm [sbatch options]`, or a Kaldi launcher such as queue.pl"
+    )
     nfs_wait: float = option("60", number(float, 0), "seconds to wait for the output of a cluster job that has ended")
     setup_only: bool = option("false", boolean, "stop after installing")
     dry_run: bool = option("false", boolean, "only print what would run")
@@ -78,20 +82,28 @@ class Options:
     allow_stale: bool = option("false", boolean, "go on from out-of-date earlier stages, and mark the results")
     keep_audio: bool = option("false", boolean, "keep all enhanced waveforms, not only the listening samples")
 
-    corpus: str = option("own", corpus_kind, "without --corpus-dir: demo makes one, an4 downloads it, paper needs the papers'")
-    corpus_dir: Path | None = option("", path, "AN4, LibriSpeech, or Kaldi data directories train, dev, test", is_data=True)
+    corpus: str = option(
+        "own", corpus_kind, "without --corpus-dir: demo makes one, an4 downloads it, paper needs the papers'"
+    )
+    corpus_dir: Path | None = option(
+        "", path, "AN4, LibriSpeech, or Kaldi data directories train, dev, test", is_data=True
+    )
     noise_dir: Path | None = option("", path, "each audio file or subfolder is a noise", is_data=True)
     noisex_dir: Path | None = option("", path, "noises for the HMM paper's experiment", is_data=True)
     timit_dir: Path | None = option("", path, "TIMIT, for conf/paper.conf", is_data=True)
     aurora4_dir: Path | None = option("", path, "Aurora4, for conf/paper.conf", is_data=True)
     wsj0_dir: Path | None = option("", path, "WSJ0, for conf/paper.conf", is_data=True)
     lexicon: Path | None = option("", path, "in place of the corpus's lexicon or CMUdict", is_data=True)
-    lm: Path | None = option("", path, "an ARPA model, in place of the corpus's or a bigram of the training text", is_data=True)
+    lm: Path | None = option(
+        "", path, "an ARPA model, in place of the corpus's or a bigram of the training text", is_data=True
+    )
     vocabulary: int = option("5000", count, "decode with at most this many of the LM's likeliest words")
     downloads: Path = option("{conf}/downloads.txt", path, "where open data comes from when no folder is given")
     demo_sentences: int = option("20", count, "sentences for each of the demo's speakers")
     noises: tuple[str, ...] = option("", names, "the noises to use, in order; by default all")
-    snr: tuple[tuple[float, float], ...] = option("5:15", snrs, "dB: a range to draw from, a value, or a list such as -5,0,5")
+    snr: tuple[tuple[float, float], ...] = option(
+        "5:15", snrs, "dB: a range to draw from, a value, or a list such as -5,0,5"
+    )
     systems: tuple[str, ...] = option("", names, "the systems to run, with what they need and cmn; by default all")
     shard_size: int = option("200", count, "utterances in a shard, unless one speaker has more")
 
@@ -114,6 +126,7 @@ class Options:
     tri2_size: Size = option("2500x15000", size, "the same for tri2a, tri2b and tri3b")
     training_effort: float = option("1", number(float, 0.05, 1), "the share of Kaldi's training iterations to run")
     lm_weight: float = option("14", number(float, 1), "1 / the acoustic scale in decoding; dev then tunes around it")
+    word_penalty: float = option("2", number(float, 0), "the cost of a word in decoding; dev then tunes around it")
     first_passes: int = option("2", count, "best-path passes, each followed by fMLLR, before the lattice pass")
     first_search: tuple[float, int] = option("9/400", search, "beam/max-active of those passes")
     lattice_search: tuple[float, int] = option("11/1500", search, "beam/max-active of the lattice pass")
@@ -122,3 +135,9 @@ class Options:
     front_ends: dict[str, OwnFrontEnd] = field(default_factory=dict)
     caller: Path = field(default_factory=Path.cwd)
     given: dict[str, str] = field(default_factory=dict)  # what the config and the command line set
+
+
+def default(name: str) -> Any:
+    """An option's default, for the stand-alone steps that share it."""
+    known = Options.__dataclass_fields__[name].metadata
+    return known["parse"](known["default"])

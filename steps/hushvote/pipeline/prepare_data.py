@@ -58,6 +58,6 @@ def units(experiment: Experiment) -> Iterator[Unit]:
         layout.LANG_TEST,
         "hushvote.tasks.lang:decoding_lang",
         sources | ({"lm": str(corpus.lm)} if corpus.lm else {}),
-        {"vocabulary": experiment.options.vocabulary},
+        {"vocabulary": experiment.options.vocabulary, "penalty": experiment.options.word_penalty},
         tools=experiment.kaldi,
     )

@@ -29,7 +29,11 @@ def _commit() -> str:
 
 def provenance(options: Options) -> dict[str, str]:
     kaldi = "Kaldi from KALDI_ROOT" if os.environ.get("KALDI_ROOT") else KALDI.replace("-", " ")
-    versions = [f"Python {platform.python_version()}", kaldi, *(f"{name} {metadata.version(name)}" for name in LIBRARIES)]
+    versions = [
+        f"Python {platform.python_version()}",
+        kaldi,
+        *(f"{name} {metadata.version(name)}" for name in LIBRARIES),
+    ]
     return {
         "Command": shlex.join(typed_command()),
         "Config": options.config.name,

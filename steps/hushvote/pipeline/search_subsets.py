@@ -18,7 +18,9 @@ def units(experiment: Experiment) -> Iterator[Unit]:
     systems, references = experiment.systems, experiment.references
     if "best" in systems.recognised:
         members = {name: layout.system(name) for name in systems.singles if name != UNSEEN and name not in systems.own}
-        yield Unit(layout.system("best"), "hushvote.tasks.best:fuse_best", {"members": members, "references": references})
+        yield Unit(
+            layout.system("best"), "hushvote.tasks.best:fuse_best", {"members": members, "references": references}
+        )
     if not wanted_deltas(experiment):
         return
     grid = {"members": {name: layout.system(name) for name in systems.grid}, "references": references}
@@ -30,4 +32,6 @@ def units(experiment: Experiment) -> Iterator[Unit]:
         yield Unit(output, "hushvote.tasks.subsets:search", inputs)
     yield Unit(SUMMARY, "hushvote.tasks.subsets:summarise", {"plan": plan, "searches": searches})
     for name in wanted_deltas(experiment):
-        yield Unit(layout.system(name), "hushvote.tasks.subsets:fuse_pick", {**grid, "summary": SUMMARY}, {"pick": name})
+        yield Unit(
+            layout.system(name), "hushvote.tasks.subsets:fuse_pick", {**grid, "summary": SUMMARY}, {"pick": name}
+        )

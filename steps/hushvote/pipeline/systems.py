@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from hushvote.errors import UserError
-from hushvote.frontends.presets import Values, read_hd_grid, read_presets
+from hushvote.frontends.presets import LISTENING, Values, read_hd_grid, read_presets
 from hushvote.pipeline.inputs import Inputs
 from hushvote.pipeline.options import Options
 
@@ -15,7 +15,6 @@ INTER_SYSTEM = {
     "cfr-dev": ("cmn", "wf", "ss", "hd"),
 }
 UNSEEN = "hmm-mmse-unseen"
-LISTENING = "hmm-mmse-listening"
 HD_MATCHED = "hd-matched"  # the setting that trains HD's recogniser and decodes the first pass for the whole grid
 
 
@@ -63,7 +62,9 @@ class Systems:
         self.recognised = [name for name in needs if name in self.chosen and inputs.corpus]
 
         methods = {name: name for name in ("wf", "ss", "hd", "hmm", *self.own)} | {"hmm-mmse": LISTENING}
-        self.snr_methods = {name: preset for name, preset in methods.items() if name in self.chosen and inputs.snr_noises}
+        self.snr_methods = {
+            name: preset for name, preset in methods.items() if name in self.chosen and inputs.snr_noises
+        }
 
     def features_of(self, front_end: str) -> str | None:
         """The kind of HMMs that a front-end needs, if any."""

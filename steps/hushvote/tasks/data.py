@@ -35,9 +35,12 @@ def import_speech(out: Path, recordings: dict[str, Path], listing: list[Any], ho
 def cut_noise(out: Path, clips: list[Path], name: str, band_limited: bool) -> None:
     noise = NoiseFiles(name, tuple(clips))
     for part, samples in cut_into_parts(load_noise(noise), noise).items():
-        write(out / f"{part}.wav", band_limit(samples) if band_limited else samples, encoding="FLOAT")
+        samples = band_limit(samples) if band_limited else samples
+        write(out / f"{part}.wav", samples / abs(samples).max(), "PCM_24")  # a float WAV would carry the time of day
 
 
 def add_noise(out: Path, speech: Path, noise: Path, name: str, snr: tuple[float, float], home: str) -> None:
     source = Noise(read(noise), name)
-    _write_set(out, home, read_sound_data_dir(speech), lambda each: mix(read(each.source), source, snr, seeded(each.id, name)))
+    _write_set(
+        out, home, read_sound_data_dir(speech), lambda each: mix(read(each.source), source, snr, seeded(each.id, name))
+    )

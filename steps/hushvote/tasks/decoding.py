@@ -8,7 +8,9 @@ from hushvote.asr.decoding import Decoder, Search, parse_alignments
 from hushvote.corpora.datadir import read_fields
 
 
-def _adapt(decoder: Decoder, spk2utt: Path, lm_weight: float, first_search: tuple[float, int], first_passes: int) -> bytes:
+def _adapt(
+    decoder: Decoder, spk2utt: Path, lm_weight: float, first_search: tuple[float, int], first_passes: int
+) -> bytes:
     """Returns the alignments of the last pass."""
     alignments = b""
     for _ in range(first_passes if decoder.is_adaptive else 0):

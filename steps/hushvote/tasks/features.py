@@ -17,7 +17,10 @@ def enhance(calls: list[dict[str, Any]]) -> None:
     everyone = by_speaker(read_sound_data_dir(calls[0]["data"]))
     speakers = {name: everyone[name] for name in calls[0]["speakers"]}
     for call in calls:
-        write_lines(call["out"] / "spk2utt", (" ".join([name, *(each.id for each in group)]) for name, group in speakers.items()))
+        write_lines(
+            call["out"] / "spk2utt",
+            (" ".join([name, *(each.id for each in group)]) for name, group in speakers.items()),
+        )
 
     most_samples = max(sum(Path(each.source.path).stat().st_size // 2 for each in group) for group in speakers.values())
     step = max(1, SAMPLES_AT_ONCE // most_samples)

@@ -31,7 +31,13 @@ def write_fusion(
 ) -> None:
     weights = weights or [1.0] * len(order)
     fused = {
-        part: rover([read_part(members[name], part) for name in order], voting, weights=weights, split=False, case_sensitive=True)
+        part: rover(
+            [read_part(members[name], part) for name in order],
+            voting,
+            weights=weights,
+            split=False,
+            case_sensitive=True,
+        )
         for part in references
     }
     write_system(out, fused, references, {"members": list(order), "voting": asdict(voting), "weights": list(weights)})

@@ -16,13 +16,17 @@ def training_lang(out: Path, lexicon: Path, text: Path) -> None:
     write_lang(out, entries, [UNKNOWN, *sorted(known - {UNKNOWN})], for_decoding=False)
 
 
-def decoding_lang(out: Path, lexicon: Path, text: Path, vocabulary: int, lm: Path | None = None) -> None:
+def decoding_lang(
+    out: Path, lexicon: Path, text: Path, vocabulary: int, penalty: float, lm: Path | None = None
+) -> None:
     entries = read_lexicon(lexicon, Problems())
     usable = entries.keys() - NOT_WORDS
     ngrams = read_arpa(lm) if lm else estimate_bigram(read_fields(text).values(), usable)
-    by_probability = sorted((-scores[0], ngram[0]) for ngram, scores in ngrams.items() if len(ngram) == 1 and ngram[0] in usable)
+    by_probability = sorted(
+        (-scores[0], ngram[0]) for ngram, scores in ngrams.items() if len(ngram) == 1 and ngram[0] in usable
+    )
     words = sorted(word for _, word in by_probability[:vocabulary])
-    write_lang(out, entries, words, for_decoding=True)
+    write_lang(out, entries, words, for_decoding=True, penalty=penalty)
     compile_grammar(ngrams, words, out / "G.fst")
 
 

@@ -26,7 +26,9 @@ def _votes(systems: dict[str, Path], fusion: str, part: str, key: str, said: lis
     return {"system": fusion, "members": choice["members"], "slots": columns}
 
 
-def gather_samples(out: Path, audio: dict[str, Path], systems: dict[str, Path], references: dict[str, Path], chosen: list[list[str]]) -> None:
+def gather_samples(
+    out: Path, audio: dict[str, Path], systems: dict[str, Path], references: dict[str, Path], chosen: list[list[str]]
+) -> None:
     front_ends = {name: name for name in systems if not name.startswith("hd-p")}
     if "hd" in systems:
         (front_ends["hd"],) = read_json(systems["hd"] / "choice.json")["members"]
@@ -37,7 +39,13 @@ def gather_samples(out: Path, audio: dict[str, Path], systems: dict[str, Path], 
             if folder := audio.get(f"{part} {front_end}"):
                 file = f"{len(samples)}-{name}.wav"
                 shutil.copyfile(folder / f"wav/{safe_name(key)}.wav", out / file)
-                versions.append({"system": name, "file": file, "pairs": align({key: said}, read_part(systems[name], part).text)[key]})
+                versions.append(
+                    {
+                        "system": name,
+                        "file": file,
+                        "pairs": align({key: said}, read_part(systems[name], part).text)[key],
+                    }
+                )
         votes = [_votes(systems, fusion, part, key, said) for fusion in ("cfr-dev", "best") if fusion in systems]
         samples.append({"id": key, "condition": condition, "reference": said, "versions": versions, "votes": votes})
     write_json(out / "samples.json", samples)

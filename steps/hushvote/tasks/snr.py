@@ -37,7 +37,10 @@ class Trial:
         for group in self.speakers:
             clean = {each.id: read(each.source) for each in group}
             drawn = {key: self.noise.draw(len(each), seeded(key, self.noise.name)) for key, each in clean.items()}
-            yield {key: (each, each + scale_noise(mean_power(each), drawn[key], self.snr_in)) for key, each in clean.items()}
+            yield {
+                key: (each, each + scale_noise(mean_power(each), drawn[key], self.snr_in))
+                for key, each in clean.items()
+            }
 
     def record(self, out: Path, enhanced: Iterable[Speaker]) -> None:
         """Write the mean scores, and the first utterance for the paper's figures."""

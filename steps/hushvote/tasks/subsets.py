@@ -9,7 +9,15 @@ import numpy as np
 from hushvote.arrays import Array
 from hushvote.files import read_json, write_json
 from hushvote.fusion.diversity import mean_wers, pairwise_diversity
-from hushvote.fusion.selection import VOTING_SAMPLE, candidates, correlations, drawn_subsets, fit_gamma, predict, tune_voting
+from hushvote.fusion.selection import (
+    VOTING_SAMPLE,
+    candidates,
+    correlations,
+    drawn_subsets,
+    fit_gamma,
+    predict,
+    tune_voting,
+)
 from hushvote.fusion.voting import PAPER_VOTINGS, Voting
 from hushvote.tasks.fusing import contests, write_fusion
 from hushvote.tasks.systems import parts_of
@@ -19,7 +27,10 @@ def plan_search(out: Path, members: dict[str, Path], references: dict[str, Path]
     dev, test = (contests(members, references, name) for name in ("dev", "test"))
     voting = tune_voting(dev, drawn_subsets(mean_wers(dev), size, VOTING_SAMPLE), PAPER_VOTINGS)
     np.save(out / "subsets.npy", candidates(dev, test, size, voting))
-    write_json(out / "plan.json", {"systems": list(members), "voting": asdict(voting), "possible": math.comb(len(members), size)})
+    write_json(
+        out / "plan.json",
+        {"systems": list(members), "voting": asdict(voting), "possible": math.comb(len(members), size)},
+    )
 
 
 def search(out: Path, members: dict[str, Path], references: dict[str, Path], plan: Path) -> None:
@@ -28,7 +39,13 @@ def search(out: Path, members: dict[str, Path], references: dict[str, Path], pla
     subsets = np.load(plan / "subsets.npy")
     fused = contest.fuse(subsets, Voting(**read_json(plan / "plan.json")["voting"]))
     pairwise = pairwise_diversity(contest.pairwise_distances(), subsets)
-    np.savez(out / "terms.npz", wer=fused.wer, diversity=fused.diversity, pairwise=pairwise, system_wers=contest.system_wers())
+    np.savez(
+        out / "terms.npz",
+        wer=fused.wer,
+        diversity=fused.diversity,
+        pairwise=pairwise,
+        system_wers=contest.system_wers(),
+    )
 
 
 def _mean_terms(searches: dict[str, Path], set_name: str) -> dict[str, Array]:
@@ -39,7 +56,10 @@ def _mean_terms(searches: dict[str, Path], set_name: str) -> dict[str, Array]:
 def summarise(out: Path, plan: Path, searches: dict[str, Path]) -> None:
     subsets, facts = np.load(plan / "subsets.npy"), read_json(plan / "plan.json")
     dev, test = _mean_terms(searches, "dev"), _mean_terms(searches, "test")
-    gammas = {term: fit_gamma(dev["system_wers"][subsets].mean(axis=1), dev[term], dev["wer"]) for term in ("diversity", "pairwise")}
+    gammas = {
+        term: fit_gamma(dev["system_wers"][subsets].mean(axis=1), dev[term], dev["wer"])
+        for term in ("diversity", "pairwise")
+    }
     estimates = {
         "hd-delta0": test["wer"],
         "hd-delta1": predict(test["system_wers"], subsets, gammas["diversity"], test["diversity"]),

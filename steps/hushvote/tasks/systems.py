@@ -22,13 +22,17 @@ def read_part(system: Path, part: str) -> Hypotheses:
     return read_hypotheses(system / f"{part}.ctm")
 
 
-def write_system(out: Path, hypotheses: Mapping[str, Hypotheses], references: Mapping[str, Path], choice: dict[str, Any]) -> None:
+def write_system(
+    out: Path, hypotheses: Mapping[str, Hypotheses], references: Mapping[str, Path], choice: dict[str, Any]
+) -> None:
     errors = {}
     for part, data in references.items():
         write_hypotheses(out / f"{part}.ctm", hypotheses[part])
         aligned = align(read_fields(data / "text"), hypotheses[part].text)
         speakers = read_fields(data / "spk2utt").items()
         errors[part] = {name: count_errors(pair for key in keys for pair in aligned[key]) for name, keys in speakers}
-    write_json(out / "errors.json", {part: {name: astuple(each) for name, each in by.items()} for part, by in errors.items()})
+    write_json(
+        out / "errors.json", {part: {name: astuple(each) for name, each in by.items()} for part, by in errors.items()}
+    )
     write_lines(out / "wer.txt", (f"{part} {sum(by.values(), Errors())}" for part, by in errors.items()))
     write_json(out / "choice.json", choice)

@@ -32,7 +32,9 @@ def train(
     if previous:
         getattr(trainer, recipe)(previous, size[0])
     else:
-        by_length = sorted((key for key, words in data.text.items() if words), key=lambda key: len("".join(data.text[key])))
+        by_length = sorted(
+            (key for key, words in data.text.items() if words), key=lambda key: len("".join(data.text[key]))
+        )
         trainer.monophones(by_length[: min(MOST_FOR_FLAT_START, max(len(by_length) // 2, 200))])
     data.mfcc.unlink()
     for model in out.glob("final.*mdl"):

@@ -15,7 +15,7 @@ from hushvote.fusion.wer import spoken
 from hushvote.tasks.systems import parts_of, write_system
 
 WEIGHT_FACTORS = 2 ** (np.arange(-5, 7) / 4)  # of the weight that decoding used
-PENALTIES = (-3, -2, -1, -0.5, 0, 0.5, 1, 2, 3, 4, 6, 8, 11)
+PENALTIES = (-6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 6, 9)  # added to the one in the graph
 
 
 def dev_wers(lattices: bytes, references: dict[str, list[str]], words: list[str], grid: list[Weights]) -> list[float]:
@@ -27,12 +27,17 @@ def dev_wers(lattices: bytes, references: dict[str, list[str]], words: list[str]
     return (100 * errors / max(sum(len(spoken(each)) for each in references.values()), 1)).tolist()
 
 
-def choose_weights(dev: list[tuple[bytes, dict[str, list[str]]]], words: list[str], lm_weight: float) -> tuple[Weights, bool]:
+def choose_weights(
+    dev: list[tuple[bytes, dict[str, list[str]]]], words: list[str], lm_weight: float
+) -> tuple[Weights, bool]:
     """The best mean over the conditions' lattices and references, and whether it is at the grid's edge."""
     grid = list(itertools.product((lm_weight * WEIGHT_FACTORS).round(1).tolist(), PENALTIES))
     means = np.mean([dev_wers(lattices, references, words, grid) for lattices, references in dev], axis=0)
     # Of equals, take the nearest to decoding's own weights, where the lattices are richest.
-    best = min(range(len(grid)), key=lambda at: (means[at].round(9), abs(np.log(grid[at][0] / lm_weight)) + abs(grid[at][1]) / 4))
+    best = min(
+        range(len(grid)),
+        key=lambda at: (means[at].round(9), abs(np.log(grid[at][0] / lm_weight)) + abs(grid[at][1]) / 4),
+    )
     row, column = divmod(best, len(PENALTIES))
     return grid[best], row in (0, len(WEIGHT_FACTORS) - 1) or column in (0, len(PENALTIES) - 1)
 
@@ -45,7 +50,15 @@ def hypotheses_of(lattices: bytes, lang: Path, model: Path, weights: Weights) ->
     return Hypotheses.from_words(utterances)
 
 
-def tune(out: Path, lattices: dict[str, Path], references: dict[str, Path], lang: Path, model: Path, lm_weight: float) -> None:
+def tune(
+    out: Path,
+    lattices: dict[str, Path],
+    references: dict[str, Path],
+    lang: Path,
+    model: Path,
+    lm_weight: float,
+    penalty: float,
+) -> None:
     def read(part: str) -> bytes:
         shards = (folder for name, folder in lattices.items() if name.partition("/")[0] == part)
         return b"".join(gzip.decompress((folder / "lat.gz").read_bytes()) for folder in shards)
@@ -53,4 +66,6 @@ def tune(out: Path, lattices: dict[str, Path], references: dict[str, Path], lang
     dev = [(read(part), read_fields(references[part] / "text")) for part in parts_of("dev", references)]
     weights, at_edge = choose_weights(dev, read_words(lang), lm_weight)
     hypotheses = {part: hypotheses_of(read(part), lang, model, weights) for part in references}
-    write_system(out, hypotheses, references, {"lm_weight": weights[0], "penalty": weights[1], "at_edge": at_edge})
+    write_system(
+        out, hypotheses, references, {"lm_weight": weights[0], "penalty": penalty + weights[1], "at_edge": at_edge}
+    )

@@ -1,0 +1,39 @@
+#!/usr/bin/env python3
+"""Denoise a file, a folder or a Kaldi data directory. The output has the input's rate, channels and length."""
+
+import functools
+from pathlib import Path
+
+from hushvote import cli
+from hushvote.frontends.presets import METHODS
+
+
+def main() -> None:
+    parser = cli.Parser(__doc__)
+    parser.add_argument("--method", choices=METHODS, required=True)
+    parser.add_argument("--models", type=Path, metavar="DIR", help="for the HMM methods: speech.npz and noise models")
+    parser.add_argument("--preset", choices=("recognition", "listening"), default="recognition", help="hmm-mmse's aim")
+    parser.add_argument("input", type=Path, metavar="IN")
+    parser.add_argument("output", type=Path, metavar="OUT")
+    options = parser.parse()
+
+    from hushvote.audio.io import blocks_of, form_of, to_our_rate, write_blocks
+    from hushvote.corpora.collection import Collection
+    from hushvote.frontends.any_form import Enhancer, at_own_rate
+
+    collection = Collection(options.input, without=options.output)
+    targets = collection.targets(options.output)
+    enhancer = Enhancer(options.method, listening=options.preset == "listening", models=options.models)
+    for speaker in collection.speakers:
+        forms = [form_of(each.source) for each in speaker]
+        recordings = [
+            to_our_rate(blocks_of(each.source), form.rate, form.channels) for each, form in zip(speaker, forms)
+        ]
+        for each, form, before, after in zip(speaker, forms, recordings, enhancer(recordings)):
+            blocks = functools.partial(at_own_rate, functools.partial(blocks_of, each.source), form.rate, before, after)
+            write_blocks(targets[each.id], blocks, form)
+    collection.write_tables(options.output, targets)
+
+
+if __name__ == "__main__":
+    cli.run(main)

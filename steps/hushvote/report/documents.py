@@ -1,0 +1,86 @@
+"""RESULTS.md, report.html and tables.tex, from the templates."""
+
+import re
+from pathlib import Path
+
+import jinja2
+
+from hushvote.report import tables
+from hushvote.report.claims import answer, claims, warnings
+from hushvote.report.figures import write_figures
+from hushvote.report.listening import data_uri, load_samples
+from hushvote.report.results import Results
+
+LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+}
+LATEX |= {"|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"} | {mark: f"\\{mark}" for mark in "&%$#_{}"}
+
+
+def as_markdown(text: str) -> str:
+    return re.sub(r"[\\`*|\[\]$&~]|<(?! )|(?<!\w)_|_(?!\w)", lambda match: "\\" + match[0], text)
+
+
+def as_latex(text: str) -> str:
+    return text.translate(str.maketrans(LATEX))
+
+
+def markdown_table(table: tables.Table) -> str:
+    """Padded, so that it also reads well in a terminal."""
+    rows = [list(map(as_markdown, row)) for row in (table.header, *([row.label, *row.cells] for row in table.rows))]
+    widths = [max(3, *map(len, column)) for column in zip(*rows)]
+    on_right = [table.numeric and column > 0 for column in range(len(widths))]
+    rows.insert(1, ["-" * (width - 1) + "-:"[right] for width, right in zip(widths, on_right)])
+    return "\n".join(
+        f"| {' | '.join(cell.rjust(width) if right else cell.ljust(width) for cell, width, right in zip(row, widths, on_right))} |"
+        for row in rows
+    )
+
+
+def write_report(results: Results, out: Path) -> None:
+    pictures = write_figures(results, out)
+    sections = {
+        "overview": ("Overview", [tables.overview(results)] if results.ranking else []),
+        "fusion": ("The fusion paper", tables.fusion_paper(results)),
+        "hmm": ("The HMM paper", tables.hmm_paper(results)),
+        "beyond": ("Beyond the papers", tables.beyond_the_papers(results)),
+    }
+    content = {
+        "data": results.data_name(),
+        "answer": answer(results),
+        "warnings": list(warnings(results)),
+        "claims": list(claims(results)),
+        "sections": [
+            {
+                "key": key,
+                "title": title,
+                "tables": shown,
+                "pictures": [each for each in pictures if each.section == key],
+            }
+            for key, (title, shown) in sections.items()
+            if shown
+        ],
+        "details": tables.details(results),
+        "samples": load_samples(results.samples) if results.samples else [],
+        "provenance": results.facts["provenance"],
+    }
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=jinja2.select_autoescape(["html"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "markdown": as_markdown,
+        "markdown_table": markdown_table,
+        "latex": as_latex,
+        "embedded": lambda picture: data_uri((out / f"{picture.name}.png").read_bytes(), "image/png"),
+    }
+    for name in ("RESULTS.md", "report.html", "tables.tex"):
+        (out / name).write_text(environment.get_template(name).render(content), encoding="utf-8", errors="replace")

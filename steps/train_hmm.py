@@ -1,0 +1,54 @@
+#!/usr/bin/env python3
+"""Train an ergodic GMM-HMM on a file, a folder or a Kaldi data directory, for enhance.py's --models.
+
+Name the speech model speech.npz. The size defaults to the recipe's for the same features.
+"""
+
+from pathlib import Path
+
+from hushvote import cli
+from hushvote.errors import UserError
+from hushvote.pipeline.options import default
+
+
+def main() -> None:
+    parser = cli.Parser(__doc__)
+    features_help = "cepstra for hmm (the default), mel for hmm-mmse, fine for its listening preset"
+    parser.add_argument("--features", choices=("cepstra", "mel", "fine"), default="cepstra", help=features_help)
+    parser.add_argument("--noise", type=cli.boolean, default=False, help="true if AUDIO is one noise, and not speech")
+    part_help = "of the noise; model shares no sample with mix_noise.py's dev and test"
+    parser.add_argument("--part", choices=("all", "model"), default="all", help=part_help)
+    parser.add_argument("--states", type=cli.count)
+    parser.add_argument("--mixtures", type=cli.count)
+    parser.add_argument("--iterations", type=cli.count, default=default("hmm_iterations"))
+    parser.add_argument("audio", type=Path, metavar="AUDIO")
+    parser.add_argument("output", type=Path, metavar="OUT.npz")
+    options = parser.parse()
+    if options.output.suffix != ".npz":
+        raise UserError(f"{options.output}: a model's name must end in .npz")
+    states, mixtures = default(
+        f"{'mmse_' * (options.features != 'cepstra')}{'noise' if options.noise else 'speech'}_hmm"
+    )
+
+    from hushvote.audio.io import read
+    from hushvote.audio.mix import band_limit
+    from hushvote.corpora.collection import Collection
+    from hushvote.corpora.noise_parts import load_part
+    from hushvote.corpora.noises import noise_at
+    from hushvote.hmm.features import KINDS
+    from hushvote.hmm.training import train_noise_hmm, train_speech_hmm
+
+    shape = KINDS[options.features], (options.states or states, options.mixtures or mixtures), options.iterations
+    if options.part == "model":  # it will meet mix_noise.py's mixtures, whose noise is band-limited
+        model = train_noise_hmm(band_limit(load_part(noise_at(options.audio), "model")), *shape)
+    elif options.noise:
+        model = train_noise_hmm(load_part(noise_at(options.audio), "all"), *shape)
+    else:
+        model = train_speech_hmm(
+            ((read(each.source) for each in group) for group in Collection(options.audio).speakers), *shape
+        )
+    model.save(options.output)
+
+
+if __name__ == "__main__":
+    cli.run(main)
