@@ -46,7 +46,9 @@ def main() -> None:
     cli.notice(f"fuse with: rover.py --split false -m {voting.method} -a {voting.alpha} -c {voting.null_confidence}")
     print(*choice.members, sep="\n")
     for output in outputs:
-        write_hypotheses(output, rover([(test or dev)[name] for name in choice.members], voting, split=False))
+        write_hypotheses(
+            output, rover([(test or dev)[name] for name in choice.members], voting, split=False).with_rising_starts()
+        )
 
 
 if __name__ == "__main__":

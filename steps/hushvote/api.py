@@ -10,11 +10,6 @@ from hushvote.audio.io import BLOCK_SECONDS, to_our_rate
 from hushvote.audio.mix import Noise, band_limit, mix
 from hushvote.errors import UserError
 from hushvote.frontends.any_form import Enhancer, at_own_rate
-from hushvote.fusion.ctm import Hypotheses, read_hypotheses, write_hypotheses
-from hushvote.fusion.rover import rover
-from hushvote.fusion.selection import Choice, select_subset
-from hushvote.fusion.voting import Voting
-from hushvote.fusion.wer import Errors, align, score
 
 __all__ = [
     *("enhance", "mix_noise", "rover", "score", "align", "select_subset", "read_hypotheses", "write_hypotheses"),
@@ -57,7 +52,7 @@ def enhance(
 
 
 def mix_noise(speech: Array, noise: Array, snr: float | tuple[float, float], *, seed: int | str = 0) -> Array:
-    """16 kHz mono speech with a stretch of the noise added, as in the recipe's conditions. `snr` may be a range in dB."""
+    """16 kHz mono speech with a stretch of the noise added, as in the recipe. `snr` is in dB, and may be a range."""
     speech, noise = _checked(speech, "the speech", most_dimensions=1), _checked(noise, "the noise", most_dimensions=1)
     low, high = np.broadcast_to(snr, 2)
     return mix(speech, Noise(band_limit(noise), "that was given"), (low, high), seeded(seed))

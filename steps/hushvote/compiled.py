@@ -13,10 +13,10 @@ from hushvote.places import cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-numba.config.CACHE_DIR = os.environ.get("NUMBA_CACHE_DIR") or str(cache() / "numba")
+numba.config.CACHE_DIR = os.environ.get("NUMBA_CACHE_DIR") or str(cache() / "numba")  # type: ignore[attr-defined]
 
 
-def _compile(function: Function, **options: Any) -> Function:
+def _compile(function: Callable[..., Any], **options: Any) -> Any:
     try:
         return numba.njit(function, cache=True, nogil=True, error_model="numpy", **options)
     except RuntimeError:  # nowhere to write: compile on every start

@@ -79,7 +79,7 @@ def _compile_lexicon(
 
 
 def write_lang(folder: Path, lexicon: Lexicon, words: Sequence[str], *, for_decoding: bool, penalty: float = 0) -> None:
-    """The lexicon over `words`, numbered from 1, each of which costs `penalty`. Unknown words sound like spoken noise."""
+    """The lexicon over `words`, numbered from 1, each at the cost `penalty`. Unknown words are spoken noise."""
     numbers = _write_phones(folder, lexicon)
     _write_rows(folder / "words.txt", [(word, number) for number, word in enumerate(["<eps>", *words])])
     entries = [

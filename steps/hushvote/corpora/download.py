@@ -1,5 +1,6 @@
 """Fetching open data into the cache."""
 
+import hashlib
 import sys
 import tarfile
 import tempfile
@@ -9,7 +10,6 @@ from pathlib import Path
 
 from hushvote.errors import UserError
 from hushvote.files import read_lines
-from hushvote.jobs.digests import digest_value
 from hushvote.places import cache
 
 
@@ -66,7 +66,8 @@ def fetch(listing: Path, collection: str, *, allowed: bool = True) -> Path:
     downloads = list(_listed(listing, collection))
     if not downloads:
         raise UserError(f"{listing} lists nothing for {collection}")
-    home = cache() / "downloads" / digest_value([(each.path, each.sha256, each.url) for each in downloads])[:12]
+    sources = " ".join(f"{each.path} {each.sha256} {each.url}" for each in downloads)
+    home = cache() / "downloads" / hashlib.sha256(sources.encode()).hexdigest()[:12]
     for download in (each for each in downloads if not (home / each.path).exists()):
         if not allowed:
             raise UserError(f"{download.path} is not downloaded yet; run stage 0 first")

@@ -40,7 +40,7 @@ def cut_into_parts(samples: Array, noise: NoiseFiles) -> dict[str, Array]:
     for name, (start, end) in PARTS.items():
         if not np.ptp(parts[name]):
             raise UserError(
-                f"{noise.clips[0]}: the noise {noise.name} is silent from {start:.0%} to {end:.0%}, its {name} part; trim it"
+                f"{noise.clips[0]}: the noise is silent from {start:.0%} to {end:.0%}, its {name} part; trim it"
             )
     return parts
 

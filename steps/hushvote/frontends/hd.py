@@ -12,7 +12,7 @@ from hushvote.frontends.harmonics import remove_voicing
 from hushvote.frontends.tracking import memory, running_minimum, smooth
 
 STFT = Stft(320, 160, taper=False)
-NOISE_KEPT = 0.4  # the harmonic fit takes the rest of the noise's power with it
+NOISE_KEPT = 0.35  # the harmonic fit takes the rest of the noise's power with it
 MINIMUM_BIAS = 1.5
 NOISE_FRAME_FACTOR = 2.0  # rfn
 VOICING_RANGE = (1.25, 1.5)  # vln, vls

@@ -17,41 +17,38 @@ from hushvote.hmm.vts import Pairs
 class Settings:
     scale: float  # on the log densities
     floor_db: float
-    detail: float = 0
-    linear: bool = False
-    power: float = 1
-    smooth: float = 0
+    smoothing: float = 0  # the weight of each neighbouring frame's log gain
+    detail: float = 0  # 0 takes each pair's mean log gain; 1 corrects it fully for the frame's own deviation
+    wiener_power: float | None = None  # if set, average the pairs' Wiener gains to this power, not their log gains
 
 
 def _log_gains(pairs: Pairs, posteriors: Array, frames: Array, settings: Settings) -> Array:
-    def mean(values: Array) -> Array:
-        return posteriors.T @ values.reshape(len(posteriors), -1)
-
-    if settings.linear:
-        return 2 * np.log(mean(pairs.share**settings.power) + 1e-10)
-    if not settings.detail:
-        return settings.power * mean(pairs.log_share)
+    """On amplitude, shape (T, bands)."""
+    if settings.wiener_power:
+        return np.log(posteriors.T @ np.exp(settings.wiener_power * pairs.log_share) + 1e-10)
     slope = settings.detail * (pairs.share * pairs.speech_variances / pairs.variances - 1)
-    return settings.power * (mean(pairs.log_share - slope * pairs.means) + mean(slope) * frames)
+    offsets, slopes = np.hsplit(posteriors.T @ np.hstack([pairs.log_share - slope * pairs.means, slope]), 2)
+    return (offsets + slopes * frames) / 2
+
+
+def _smoothed_and_floored(log_gains: Array, settings: Settings) -> Array:
+    padded = np.concatenate([log_gains[:1], log_gains, log_gains[-1:]])
+    smoothed = log_gains + settings.smoothing * (padded[2:] + padded[:-2] - 2 * log_gains)
+    return np.clip(smoothed, np.float32(settings.floor_db * np.log(10) / 20), 0)
 
 
 def enhance(utterances: Sequence[Array], variants: Sequence[Settings], models: Models) -> Iterator[list[Array]]:
-    features = models.speech.features
-    gain = np.median([unit_power_gain(samples) for samples in utterances])
+    features, gain = models.speech.features, np.median([unit_power_gain(samples) for samples in utterances])
     spectra = [features.stft.analyse(samples) for samples in utterances]
     observations = [features.of(each * gain) for each in spectra]
     fit = adapt(models.speech, models.noises, observations)
     for index, frames in enumerate(observations):
         pairs, expanded = fit.pairs(index), expand(frames)
-        scales = {settings.scale for settings in variants}
-        posteriors = {scale: pairs.posteriors(expanded, scale, sequential=True)[0] for scale in scales}
-        versions = []
-        for settings in variants:
-            log_gains = _log_gains(pairs, posteriors[settings.scale], frames, settings) / 2
-            if settings.smooth:
-                p = np.pad(log_gains, ((1, 1), (0, 0)), mode="edge")
-                log_gains = (1 - 2 * settings.smooth) * log_gains + settings.smooth * (p[2:] + p[:-2])
-            log_gains = np.clip(log_gains, np.float32(settings.floor_db * np.log(10) / 20), 0)
-            filtered = spectra[index] * np.exp(log_gains @ features.spreading)
-            versions.append(features.stft.synthesise(filtered, len(utterances[index])))
-        yield versions
+        posteriors = {
+            scale: pairs.posteriors(expanded, scale, sequential=True)[0] for scale in {each.scale for each in variants}
+        }
+        log_gains = (
+            _smoothed_and_floored(_log_gains(pairs, posteriors[each.scale], frames, each), each) for each in variants
+        )
+        filtered = (spectra[index] * np.exp(each @ features.spreading) for each in log_gains)
+        yield [features.stft.synthesise(each, len(utterances[index])) for each in filtered]

@@ -4,7 +4,7 @@ import itertools
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,7 @@ from hushvote.errors import UserError
 from hushvote.files import read_text, replacing, write_lines
 
 EMPTY = "@"  # NIST's word for no word
+NO_CONFIDENCE = -1  # as NIST's rover writes it
 TIMED_LINE = re.compile(r"\S+\s+\S+(\s+-?\d*[.,]\d+){2}\s+\S")
 Word = tuple[str, float, float, float]  # text, start, duration, confidence
 
@@ -37,7 +38,9 @@ class Hypotheses:
 
     @classmethod
     def from_text(cls, text: Mapping[str, Sequence[str]], name: str = "hypotheses") -> "Hypotheses":
-        return cls.from_words({key: [(word, *[np.nan] * 3) for word in words] for key, words in text.items()}, name)
+        return cls.from_words(
+            {key: [(word, np.nan, np.nan, np.nan) for word in words] for key, words in text.items()}, name
+        )
 
     @property
     def text(self) -> dict[str, list[str]]:
@@ -46,6 +49,13 @@ class Hypotheses:
     @property
     def timed(self) -> bool:
         return not np.isnan(self.numbers[:, 0]).any()
+
+    def with_rising_starts(self) -> "Hypotheses":
+        """ROVER's averaged times can cross, and a CTM's words are read in order of time. This keeps their order."""
+        numbers = self.numbers.copy()
+        for first, end in self.spans.values():
+            numbers[first:end, 0] = np.maximum.accumulate(numbers[first:end, 0])
+        return replace(self, numbers=numbers)
 
 
 def _parse_text(lines: list[str], path: Path) -> Hypotheses:
@@ -68,6 +78,7 @@ def _columns(lines: list[str]) -> tuple[list[Sequence[str]], Array]:
     numbers = np.column_stack([np.fromiter(map(float, column), float) for column in (starts, durations, confidences)])
     if not np.isfinite(numbers[:, :2]).all() or np.isinf(numbers[:, 2]).any():
         raise ValueError
+    numbers[numbers[:, 2] == NO_CONFIDENCE, 2] = np.nan
     return [recordings, channels, words], numbers
 
 
@@ -109,11 +120,11 @@ def read_hypotheses(path: Path) -> Hypotheses:
 
 
 def _ctm_lines(hypotheses: Hypotheses) -> Iterable[str]:
-    rows = list(zip(hypotheses.words, *hypotheses.numbers.T.tolist()))
+    rows = list(zip(hypotheses.words, *np.nan_to_num(hypotheses.numbers, nan=NO_CONFIDENCE).T.tolist()))
     for key, (first, end) in hypotheses.spans.items():
         head = f"{key.split()[0]} {hypotheses.channels.get(key, '1')}"
         for word, start, duration, confidence in rows[first:end]:
-            yield f"{head} {start:.3f} {duration:.3f} {word} {confidence:.6f}".removesuffix(" nan")
+            yield f"{head} {start:.3f} {duration:.3f} {word} {confidence:.6f}"
 
 
 def write_hypotheses(path: Path, hypotheses: Hypotheses) -> None:

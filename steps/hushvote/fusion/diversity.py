@@ -46,11 +46,11 @@ class Contest:
         errors = sum(
             cdist([said], heard, scorer=Levenshtein.distance)[0] for said, heard in zip(self.references, self.strings)
         )
-        return 100 * errors / self.reference_words
+        return 100 * np.asarray(errors) / self.reference_words
 
     def pairwise_distances(self) -> Array:
         """(systems, systems) edit distances, in percent of the systems' mean length. No ROVER and no reference."""
-        distances = sum(cdist(heard, heard, scorer=Levenshtein.distance) for heard in self.strings)
+        distances = np.asarray(sum(cdist(heard, heard, scorer=Levenshtein.distance) for heard in self.strings))
         return (
             100
             * distances
@@ -98,4 +98,4 @@ def pairwise_diversity(distances: Array, subsets: Array) -> Array:
     """The mean distance between two members of each subset."""
     size = subsets.shape[1]
     total = sum(distances[subsets[:, i], subsets[:, j]] for i in range(size) for j in range(size))
-    return total / max(size * (size - 1), 1)
+    return np.asarray(total) / max(size * (size - 1), 1)

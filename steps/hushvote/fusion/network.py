@@ -155,7 +155,7 @@ def build_network(spans: Array, words: Array, numbers: Array, timed: bool) -> Ar
 def fuse_stretches(
     spans: Array, words: Array, numbers: Array, weights: Array, rule: tuple[int, float, float], timed: bool
 ) -> tuple[Array, Array]:
-    """Vote on each stretch (stretches, systems, 2). For every slot: (stretch, winner), and its entries' mean numbers."""
+    """Vote on stretches (stretches, systems, 2). For every slot: (stretch, winner), and its voters' mean numbers."""
     winners, means, used = np.empty((len(words), 2), np.int64), np.zeros((len(words), 3)), 0
     for stretch in range(len(spans)):
         network, firsts = build_network(spans[stretch], words, numbers, timed), spans[stretch, :, 0].copy()

@@ -36,7 +36,7 @@ def cut_at_pauses(spans: Array, numbers: Array) -> tuple[Array, Array]:
                 cuts[system], agreed = starts[system], starts[system] == ends[system]
                 for other in range(scanned[system], ends[system]):
                     other_opens, other_closes = _gap_after(numbers, other, ends[system])
-                    if other_opens <= closes and other_closes >= opens:
+                    if min(closes, other_closes) > max(opens, other_opens):
                         cuts[system], agreed = other + 1, True
                         opens, closes = max(opens, other_opens), min(closes, other_closes)
                     if agreed or numbers[other, 0] > closes:

@@ -44,7 +44,7 @@ class Pool:
         for system in self.systems:
             if voting.alpha < 1 and np.isnan(system.numbers[:, 2]).any():
                 raise UserError(f"{system.name} has words without a confidence, so it can only vote with alpha 1")
-        return METHODS.index(voting.method), float(voting.alpha), float(np.float32(voting.null_confidence))
+        return METHODS.index(voting.method), float(voting.alpha), float(voting.null_confidence)
 
     def refuse_too_long(self, spans: Array, owners: Array) -> None:
         lengths = (spans[..., 1] - spans[..., 0]).max(axis=1, initial=0)

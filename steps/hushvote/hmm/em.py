@@ -82,8 +82,8 @@ class ErgodicGmmHmm(GMMHMM):
         lattice, log_probability, *rest = super()._fit_scaling(frames)
         return lattice, log_probability + self._log_scale, *rest
 
-    def _score_scaling(self, frames: Array, lengths: Sequence[int] | None = None, **options: bool) -> Any:
-        return self._score_log(frames, lengths, **options)
+    def _score_scaling(self, *arguments: Any, **options: Any) -> Any:
+        return self._score_log(*arguments, **options)
 
     def _accumulate_sufficient_statistics(
         self, stats: dict[str, Any], frames: Array, lattice: Array, posteriors: Array, forward: Array, backward: Array

@@ -53,4 +53,4 @@ class Features:
         return np.log(power(spectra) + floor) @ self.dct.T.astype(np.float32)
 
 
-KINDS = {"cepstra": Features(64, 32), "mel": Features(480, 160, 26), "fine": Features(512, 128, 48, knee=400)}
+KINDS = {"cepstra": Features(64, 32), "mel": Features(480, 160, 26), "fine": Features(512, 128, 48, knee=150)}

@@ -26,7 +26,7 @@ def _check_audio(utterance: Utterance) -> None:
             )
         if seconds > LONGEST_UTTERANCE:
             raise UserError(
-                f"{utterance.id} lasts {seconds:.0f} s; the limit is {LONGEST_UTTERANCE} s, so cut it with a segments file"
+                f"{utterance.id} lasts {seconds:.0f} s; the limit is {LONGEST_UTTERANCE} s, so cut it into segments"
             )
         if is_float:
             read(utterance.source)
@@ -56,7 +56,8 @@ def _check_words(corpus: Corpus, problems: Problems, notices: list[str]) -> None
             examples = ", ".join(f"{word} ({places[word]})" for word, _ in missing.most_common(10))
             effect = "are trained as noise" if name == "train" else "count as errors"
             notices.append(
-                f"{missing.total()} of {len(words)} {name} words ({len(missing)} distinct) are not in the lexicon and {effect}: {examples}"
+                f"{missing.total()} of {len(words)} {name} words ({len(missing)} distinct) "
+                f"are not in the lexicon and {effect}: {examples}"
             )
     if corpus.lm and not any(ngram[0] in lexicon for ngram in read_arpa(corpus.lm)):
         problems.append(f"{corpus.lm}: the lexicon has none of this language model's words")

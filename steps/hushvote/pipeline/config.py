@@ -17,12 +17,15 @@ from hushvote.jobs.ledger import STATE
 from hushvote.pipeline.options import Options, OwnFrontEnd, path, words
 from hushvote.places import CONF, RECIPE
 
-KNOWN = {each.name: each.metadata for each in fields(Options) if each.metadata}
+KNOWN = {each.name: dict(each.metadata) for each in fields(Options) if each.metadata}
 OWN_FRONT_END = re.compile(r"frontend_([a-z][a-z0-9_]*?)(_files)?")
 REMEMBERED = STATE / "data.json"
 # Prints every variable before and after the config, so that arrays and unexported ones are seen too.
 SOURCING = r"""
-_dump() { local IFS=, _name _all; for _name in $(compgen -v | tr '\n' ,); do _all="$_name[*]"; printf '%s=%s\0' "$_name" "${!_all-}"; done; }
+_dump() {
+  local IFS=$',\n' _name _all
+  for _name in $(compgen -v); do _all="$_name[*]"; printf '%s=%s\0' "$_name" "${!_all-}"; done
+}
 _dump; printf '\0'; set -eu
 source /dev/stdin >&2
 _dump
@@ -127,8 +130,9 @@ def load_options(arguments: Sequence[str], *, resuming: bool = False) -> Options
     problems.refuse()
     if values["stage"] > values["stop_stage"]:
         raise UserError(f"--stage {values['stage']} is after --stop-stage {values['stop_stage']}")
+    values["work_dir"] = work_dir
     try:
-        return Options(**values | {"work_dir": work_dir}, front_ends=_own_front_ends(given), given=given)
+        return Options(**values, front_ends=_own_front_ends(given), given=given)
     except argparse.ArgumentTypeError as error:
         raise UserError(f"a front-end's command or files: {error}") from None
 

@@ -100,7 +100,7 @@ class Experiment:
         return layout.data(f"timit_{name}" if self.inputs.timit else layout.part(name, CLEAN))
 
     def sample_of(self, shard: Shard) -> list[str]:
-        """The utterance to listen to in a test condition, if it is in this shard: a middling one, by turns of speakers."""
+        """The utterance to listen to in a test condition, if it is in this shard: one of middling length."""
         if shard.set != "test" or shard.number != 1:
             return []
         utterances = self.corpus.noisy.get(shard.condition.name, self.corpus.sets)["test"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hushvote.jobs.unit import Unit
+from hushvote.jobs.unit import Input, Unit
 from hushvote.pipeline import layout
 from hushvote.pipeline.experiment import Experiment
 from hushvote.pipeline.systems import DELTAS, UNSEEN
@@ -28,7 +28,7 @@ def units(experiment: Experiment) -> Iterator[Unit]:
     yield Unit(plan, "hushvote.tasks.subsets:plan_search", grid, {"size": experiment.options.subset_size})
     searches = {part: f"{layout.SUBSETS}/{part}" for part in references}
     for part, output in searches.items():
-        inputs = {"members": grid["members"], "references": {part: references[part]}, "plan": plan}
+        inputs: dict[str, Input] = {"members": grid["members"], "references": {part: references[part]}, "plan": plan}
         yield Unit(output, "hushvote.tasks.subsets:search", inputs)
     yield Unit(SUMMARY, "hushvote.tasks.subsets:summarise", {"plan": plan, "searches": searches})
     for name in wanted_deltas(experiment):

@@ -55,7 +55,7 @@ def warnings(results: Results) -> Iterator[str]:
     if stale := results.facts["stale_stages"]:
         yield f"STALE: made with --allow-stale from out-of-date stages ({', '.join(map(str, stale))})."
     if results.facts["synthetic_speech"] or results.facts["synthetic_noise"]:
-        yield f"SYNTHETIC data: {results.data_name()}. The figures show that the recipe runs, not how it does on real sound."
+        yield f"SYNTHETIC data: {results.data_name()}. These figures say nothing about real sound."
 
 
 def claims(results: Results) -> Iterator[Claim]:

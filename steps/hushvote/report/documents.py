@@ -35,10 +35,9 @@ def markdown_table(table: tables.Table) -> str:
     widths = [max(3, *map(len, column)) for column in zip(*rows)]
     on_right = [table.numeric and column > 0 for column in range(len(widths))]
     rows.insert(1, ["-" * (width - 1) + "-:"[right] for width, right in zip(widths, on_right)])
-    return "\n".join(
-        f"| {' | '.join(cell.rjust(width) if right else cell.ljust(width) for cell, width, right in zip(row, widths, on_right))} |"
-        for row in rows
-    )
+    pads = [str.rjust if right else str.ljust for right in on_right]
+    lines = (" | ".join(pad(cell, width) for pad, cell, width in zip(pads, row, widths)) for row in rows)
+    return "\n".join(f"| {line} |" for line in lines)
 
 
 def write_report(results: Results, out: Path) -> None:

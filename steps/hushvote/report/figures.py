@@ -8,7 +8,6 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from hushvote.audio.source import RATE
 from hushvote.report.results import ORACLES, Results
 from hushvote.report.tables import number
 
@@ -71,7 +70,7 @@ def _waveforms(example: Path, noise: str) -> Figure:
     }
     figure = _figure(5)
     for axes, (title, samples) in zip(figure.subplots(4, sharex=True, sharey=True), panels.items()):
-        axes.plot(np.arange(len(samples)) / RATE, samples, color=BLUE, linewidth=0.4)
+        axes.plot(np.arange(len(samples)) / signals["rate"], samples, color=BLUE, linewidth=0.4)
         axes.set_title(title, loc="left", fontsize=10)
     axes.set_xlabel("Time (s)")
     return figure

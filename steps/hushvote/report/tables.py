@@ -97,7 +97,7 @@ def _wer_table(results: Results, title: str, *systems: str) -> Table:
     for system in results.present(*systems):
         cells = [number(results.at(system, condition).wer) for condition in columns]
         tips = [
-            f"95% interval {interval(results, system, each)}; p against cmn {p_value(results.at(system, each).p_vs_cmn)}"
+            f"95%: {interval(results, system, each)}; p against cmn {p_value(results.at(system, each).p_vs_cmn)}"
             for each in columns
         ]
         if compared and not results.like_aurora4:
@@ -188,8 +188,9 @@ def beyond_the_papers(results: Results) -> list[Table]:
         ]
         gammas = search["gammas"]
         note = (
-            f"{search['fused']:,} of {search['possible']:,} subsets of HD's settings were fused exactly. Fitted on dev, gamma is "
-            f"{gammas['diversity']:.2f} for eq. 1 and {gammas['pairwise']:.2f} for pairwise distances, which need no ROVER."
+            f"{search['fused']:,} of {search['possible']:,} subsets of HD's settings were fused exactly. "
+            f"Fitted on dev, gamma is {gammas['diversity']:.2f} for eq. 1 "
+            f"and {gammas['pairwise']:.2f} for pairwise distances, which need no ROVER."
         )
         tables.append(
             Table(

@@ -32,7 +32,7 @@ def gather_samples(
     front_ends = {name: name for name in systems if not name.startswith("hd-p")}
     if "hd" in systems:
         (front_ends["hd"],) = read_json(systems["hd"] / "choice.json")["members"]
-    samples = []
+    samples: list[dict[str, object]] = []
     for part, condition, key in chosen:
         said, versions = read_fields(references[part] / "text")[key], []
         for name, front_end in front_ends.items():

@@ -48,7 +48,7 @@ class Trial:
         for pairs, outputs in zip(self.pairs(), enhanced):
             for key, (clean, noisy) in pairs.items():
                 if not scores:
-                    np.savez(out / "example.npz", clean=clean, noisy=noisy, enhanced=outputs[key])
+                    np.savez(out / "example.npz", clean=clean, noisy=noisy, enhanced=outputs[key], rate=RATE)
                 scores.append((snr(clean, noisy), snr(clean, outputs[key]), stoi(clean, outputs[key], RATE)))
         means = dict(zip(("snr_in", "snr_out", "stoi"), np.mean(scores, axis=0).tolist()))
         write_json(out / "scores.json", means | {"utterances": len(scores)})

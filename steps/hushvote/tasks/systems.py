@@ -27,7 +27,7 @@ def write_system(
 ) -> None:
     errors = {}
     for part, data in references.items():
-        write_hypotheses(out / f"{part}.ctm", hypotheses[part])
+        write_hypotheses(out / f"{part}.ctm", hypotheses[part].with_rising_starts())
         aligned = align(read_fields(data / "text"), hypotheses[part].text)
         speakers = read_fields(data / "spk2utt").items()
         errors[part] = {name: count_errors(pair for key in keys for pair in aligned[key]) for name, keys in speakers}

@@ -1,0 +1,86 @@
+"""What we compute in Kaldi's place, against its own binaries, on the tiny run's tri3b."""
+
+import gzip
+import math
+
+import numpy as np
+import pytest
+
+from hushvote.asr.archives import read_matrices, write_matrices
+from hushvote.asr.decoding import Decoder, Search, parse_alignments
+from hushvote.asr.kaldi import STREAM, TEXT_STREAM, ark, call, command, run
+from hushvote.asr.lattices import best_paths, confident_words
+from hushvote.asr.lm import END, START, estimate_bigram
+from hushvote.corpora.datadir import read_fields
+from hushvote.errors import UserError
+
+
+@pytest.fixture
+def decoder(tiny_run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tiny_run.work)
+    exp = tiny_run.work / "exp"
+    decoder = Decoder(exp / "tri3b", exp / "tri3b/graph", (exp / "features/cmn/test_clean/1/feats.ark").read_bytes())
+    with (tmp_path / "feats.ark").open("wb") as archive:
+        write_matrices(archive, decoder.unadapted.items())
+    return decoder
+
+
+def test_likelihoods(decoder, tmp_path):
+    for key, expected in read_matrices(
+        call("gmm-compute-likes", "exp/tri3b/final.mdl", ark(tmp_path / "feats.ark"), STREAM)
+    ):
+        assert np.allclose(decoder.final.log_likelihoods(decoder.unadapted[key]), expected, rtol=1e-3, atol=0.02)
+
+
+def test_fmllr(decoder, tmp_path):
+    alignments, features = decoder.best_paths(Search(0.07, 10, 500)), ark(tmp_path / "feats.ark")
+    transforms = run(
+        command("ali-to-post", STREAM, STREAM),
+        command("weight-silence-post", 0.01, "1:2", "exp/tri3b/final.mdl", STREAM, STREAM),
+        command("gmm-post-to-gpost", "exp/tri3b/final.alimdl", features, STREAM, STREAM),
+        command(
+            "gmm-est-fmllr-gpost",
+            "exp/tri3b/final.mdl",
+            features,
+            STREAM,
+            STREAM,
+            spk2utt="ark:data/test_clean/spk2utt",
+        ),
+        feed=alignments,
+    )
+    speakers = read_fields(decoder.model.parents[2] / "data/test_clean/spk2utt")
+    decoder.adapt(parse_alignments(alignments), speakers.values())
+    for speaker, transform in read_matrices(transforms):
+        frames = decoder.unadapted[speakers[speaker][0]]
+        expected = frames @ transform[:, :-1].T + transform[:, -1]
+        assert (
+            np.abs(decoder.features[speakers[speaker][0]] - expected).mean() < 0.02 * np.abs(frames - expected).mean()
+        )
+
+
+def test_best_paths_under_any_weights(tiny_run):
+    exp, grid = tiny_run.work / "exp", [(4.0, -6.0), (14.0, 0.0), (40.0, 9.0)]
+    lattices = b"".join(gzip.decompress(path.read_bytes()) for path in exp.glob("decode/tri1/test__*/1/lat.gz"))
+    ours = best_paths(lattices, grid)
+    assert any(len(set(paths)) > 1 for paths in ours.values())
+    for index, (weight, penalty) in enumerate(grid):
+        add = command("lattice-add-penalty", STREAM, STREAM, word_ins_penalty=penalty)
+        text = run(add, command("lattice-best-path", STREAM, TEXT_STREAM, acoustic_scale=1 / weight), feed=lattices)
+        assert {key: paths[index] for key, paths in ours.items()} == {
+            key: tuple(words) for key, words in parse_alignments(text).items()
+        }
+        timed = confident_words(lattices, tiny_run.work / "data/lang_test", exp / "tri1", (weight, penalty))
+        assert [row[3] for row in timed] == [word for paths in ours.values() for word in paths[index]]
+
+
+def test_the_estimated_bigram_sums_to_one():
+    ngrams = estimate_bigram(["ABAB", "BC", "AXC", ""], set("ABC"))
+    for history in (START, *"ABC"):
+        backed_off = {word: ngrams[history,][1] + ngrams[word,][0] for word in (*"ABC", END)}
+        assert sum(10 ** ngrams.get((history, word), [log])[0] for word, log in backed_off.items()) == pytest.approx(1)
+    assert math.isclose(sum(10 ** scores[0] for ngram, scores in ngrams.items() if len(ngram) == 1), 1)
+
+
+def test_a_failure_anywhere_in_a_pipe_is_named():
+    with pytest.raises(UserError, match="splice-feats failed"):
+        run(command("splice-feats", "ark:absent", STREAM), command("copy-feats", STREAM, STREAM))

@@ -1,0 +1,76 @@
+"""ROVER against NIST's binary on one core, on made-up hypotheses of Aurora4's size."""
+
+import itertools
+import random
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from clock import fastest, timed
+
+from hushvote.fusion.ctm import Hypotheses, read_hypotheses, write_hypotheses
+from hushvote.fusion.diversity import Contest
+from hushvote.fusion.voting import Voting
+from hushvote.places import RECIPE
+from hushvote.tools import find
+
+OPTIONS = ["-m", "maxconf", "-a", "0.7", "-c", "0.7"]
+
+
+def write_systems(folder, count):
+    """As in real output, systems go wrong in the same hard places, with a few rivals for each: about 19% WER."""
+    chance, references, systems = random.Random(0), {}, [{} for _ in range(count)]
+    for number in range(2310):
+        key, said = f"u{number:04}", [f"w{chance.randrange(5000)}" for _ in range(17)]
+        references[key] = said
+        risks = [0.55 if chance.random() < 0.33 else 0.01 for _ in said]
+        for system in systems:
+            rivals = ([[f"{word}a"], [f"{word}b"], [f"{word}a"], [], [word, "the"]] for word in said)
+            heard = [
+                each
+                for word, risk, rival in zip(said, risks, rivals)
+                for each in (chance.choice(rival) if chance.random() < risk else [word])
+            ]
+            system[key] = [(word, at / 4, 0.25, round(chance.uniform(0.3, 1), 2)) for at, word in enumerate(heard)]
+    paths = [Path(folder, f"{index}.ctm") for index in range(count)]
+    for path, system in zip(paths, systems):
+        write_hypotheses(path, Hypotheses.from_words(system))
+    return references, paths
+
+
+def fuse(program, paths):
+    inputs = [word for path in paths for word in ("-h", path, "ctm")]
+    subprocess.run([*program, *inputs, "-o", paths[0].with_name("out"), *OPTIONS], check=True, capture_output=True)
+
+
+def subsets(options):
+    with tempfile.TemporaryDirectory() as folder:
+        references, paths = write_systems(folder, 23)
+        rows = list(itertools.combinations(range(23), 4))
+        sample = random.Random(0).sample(rows, 5)
+        theirs = timed(lambda: [fuse([find("rover")], [paths[index] for index in row]) for row in sample])[0]
+
+        def search(rows):
+            return Contest(list(map(read_hypotheses, paths)), references).fuse(
+                np.array(rows), Voting("maxconf", 0.7, 0.7)
+            )
+
+        search(sample)
+        ours = timed(lambda: search(rows))[0]
+    yield (
+        "8,855 subsets, with WER and diversity",
+        "NIST rover per subset",
+        theirs / 5 * len(rows),
+        ours,
+        "peer timed on 5",
+    )
+
+
+def whole_process(options):
+    with tempfile.TemporaryDirectory() as folder:
+        paths = write_systems(folder, 4)[1]
+        programs = [find("rover")], [sys.executable, RECIPE / "steps/rover.py"]
+        theirs, ours = (fastest(lambda program=program: fuse(program, paths), 5) for program in programs)
+    yield "steps/rover.py on four CTMs, whole process", "NIST rover", theirs, ours, ""

@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+
+from helpers import RATE, decibels, hiss, syllables
+from hushvote import api
+from hushvote.frontends.models import Models, load_models
+from hushvote.frontends.presets import read_presets, settings_of
+from hushvote.frontends.registry import enhance_variants
+
+DENOISERS = ["wf", "ss", "hd", "hmm", "hmm-mmse"]
+
+
+@pytest.fixture(params=[*DENOISERS, "listening"])
+def enhance(request, model_dir):
+    method, listening = request.param.replace("listening", "hmm-mmse"), request.param == "listening"
+    return lambda samples, rate=RATE: api.enhance(samples, rate, method, models=model_dir, listening=listening)
+
+
+def test_noise_is_reduced_without_leading_silence_and_at_any_level(enhance):
+    speech = syllables(4)[4000:]
+    noisy = speech + hiss(4, 0.05)[4000:]
+    assert decibels(speech, enhance(noisy) - speech) > decibels(speech, noisy - speech) + 2
+    assert decibels(enhance(noisy), 1024 * enhance(noisy / 1024) - enhance(noisy)) > 40
+
+
+@pytest.mark.parametrize("length", [0, 1, 63, 1599, 1600, 1601])
+def test_short_sound_keeps_its_length(enhance, length):
+    for samples in (hiss()[:length], np.zeros(length), np.ones(length)):
+        enhanced = enhance(samples)
+        assert enhanced.shape == (length,)
+        assert np.isfinite(enhanced).all()
+
+
+def test_digital_silence_mutes_nothing_after_it(enhance):
+    speech = syllables(3)
+    enhanced = enhance(np.concatenate([np.zeros(2 * RATE), speech + hiss(3, 0.005)]))
+    assert np.abs(enhanced[:RATE]).max() < 1e-6
+    assert decibels(speech, enhanced[2 * RATE :] - speech) > 5
+
+
+def test_long_recordings_are_pieced_together_exactly():
+    samples = hiss(130)
+    assert np.array_equal(api.enhance(samples, RATE, "cmn"), samples)
+
+
+@pytest.mark.parametrize("rate", [8000, 22050, 48000])
+def test_other_rates_keep_their_shape_their_channels_and_their_treble(rate):
+    speech = syllables(21.3, rate=rate)
+    stereo = np.column_stack([speech + hiss(21.3, 0.05, rate=rate), np.zeros_like(speech)])
+    assert decibels(stereo, api.enhance(stereo, rate, "cmn") - stereo + 1e-9) > 90
+    enhanced = api.enhance(stereo, rate, "wf")
+    assert enhanced.shape == stereo.shape
+    assert not enhanced[:, 1].any()
+    assert decibels(speech, enhanced[:, 0] - speech) > decibels(speech, stereo[:, 0] - speech) + 4
+
+
+def test_hmm_mmse_spares_clean_speech_and_learns_a_noise_that_it_has_no_model_for(model_dir):
+    models, speech = load_models(model_dir, "mel"), syllables(6)
+    variant = [settings_of(read_presets()["hmm-mmse"])]
+    ((spared,),) = enhance_variants("hmm-mmse", [speech], variant, models)
+    assert decibels(speech, spared - speech) > 25
+    noisy = speech + hiss(6, 0.05)
+    for noises in ((), models.noises[:1]):
+        ((enhanced,),) = enhance_variants("hmm-mmse", [noisy], variant, Models(models.speech, noises))
+        assert decibels(speech, enhanced - speech) > decibels(speech, noisy - speech) + 6
+
+
+@pytest.mark.parametrize(
+    ("samples", "settings", "cause"),
+    [
+        ([0.0, np.nan], {}, "NaN"),
+        ([1, 2], {}, "floats"),
+        (np.zeros((2, 900)), {}, "transpose"),
+        ([0.0], {"flor": 1}, "flor"),
+    ],
+)
+def test_bad_input_is_refused(samples, settings, cause):
+    with pytest.raises(api.UserError, match=cause):
+        api.enhance(samples, RATE, "wf", **settings)

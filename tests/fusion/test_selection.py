@@ -1,0 +1,88 @@
+import itertools
+import random
+
+import numpy as np
+import pytest
+
+from helpers import put, step
+from hushvote.fusion.committee import choose_committee
+from hushvote.fusion.ctm import Hypotheses, write_hypotheses
+from hushvote.fusion.diversity import Contest, pairwise_diversity
+from hushvote.fusion.rover import rover
+from hushvote.fusion.selection import best_by_pairs, candidates, fit_gamma
+from hushvote.fusion.voting import BY_FREQUENCY, Voting
+from hushvote.fusion.wer import score
+
+REFERENCES = {f"u{n}": random.Random(n).choices("ABCDEFGH", k=n % 9) for n in range(120)}
+
+
+def system(seed, error_rate):
+    chance, utterances = random.Random(seed), {}
+    for key, said in REFERENCES.items():
+        heard = [
+            each
+            for word in said
+            for each in ([word] if chance.random() > error_rate else chance.choices("ABCDEFGH", k=chance.randint(0, 2)))
+        ]
+        utterances[key] = [(word, 0.3 * at, 0.3, chance.random()) for at, word in enumerate(heard)]
+    return Hypotheses.from_words(utterances)
+
+
+def test_all_subsets_at_once_equal_one_rover_each():
+    systems, voting = [system(seed, 0.15) for seed in range(6)], Voting("maxconf", 0.7, 0.6)
+    subsets = np.array([*itertools.combinations(range(6), 3), (5, 2, 0)])
+    fused = Contest(systems, REFERENCES).fuse(subsets, voting)
+    for subset, wer, diversity in zip(subsets, fused.wer, fused.diversity):
+        text = rover([systems[index] for index in subset], voting, split=False, case_sensitive=True).text
+        assert wer == pytest.approx(score(REFERENCES, text).wer)
+        assert diversity == pytest.approx(np.mean([score(text, systems[index].text).wer for index in subset]))
+
+
+def test_gamma_is_least_squares():
+    average, diversity = np.random.default_rng(0).uniform(5, 20, (2, 50))
+    assert fit_gamma(average, diversity, average - 0.4 * diversity) == pytest.approx(0.4)
+    assert fit_gamma(average, 0 * diversity, average) == 0
+
+
+@pytest.mark.parametrize(("systems", "size"), [(30, 4), (18, 9), (5, 5), (5, 1)])
+def test_pairwise_search_finds_the_best_of_all_subsets(systems, size):
+    generator = np.random.default_rng(size)
+    wers, points = generator.uniform(10, 12, systems), generator.normal(size=(systems, 4))
+    distances = np.linalg.norm(points[:, None] - points, axis=-1)
+    subsets = np.array(list(itertools.combinations(range(systems), size)))
+    ranked = subsets[np.argsort(wers[subsets].mean(axis=1) - 0.5 * pairwise_diversity(distances, subsets))]
+    assert best_by_pairs(wers, distances, 0.5, size, 20).tolist() == ranked[:20].tolist()
+
+
+def test_the_shortlist_holds_the_good_and_diverse():
+    dev = [Contest([system(seed, 0.1 if seed in (3, 7, 11) else 0.4) for seed in range(14)], REFERENCES)]
+    shortlist = candidates(dev, dev, 3, BY_FREQUENCY, most=20)
+    assert len(shortlist) <= 20
+    assert {3, 7, 11} in map(set, shortlist.tolist())
+
+
+def test_the_committee_leaves_out_the_poor_and_beats_its_best_member():
+    systems = [system(seed, 0.15 if seed < 5 else 0.8) for seed in range(8)]
+    contest = Contest(systems, REFERENCES)
+    members, voting = choose_committee([contest])
+    assert set(members) <= set(range(5))
+    assert contest.fuse(np.array([members]), voting).wer[0] < contest.system_wers().min() / 2
+
+
+def test_step_prefers_diversity_to_copies_of_the_best(tmp_path):
+    systems = {
+        "best": (0, 0.15),
+        "copy1": (0, 0.15),
+        "copy2": (0, 0.15),
+        "other1": (1, 0.19),
+        "other2": (2, 0.19),
+        "poor": (3, 0.9),
+    }
+    for name, recipe in systems.items():
+        write_hypotheses(tmp_path / f"dev/{name}.ctm", system(*recipe))
+    reference = put(
+        tmp_path / "dev/text", "".join(f"{key} {' '.join(words).lower()}\n" for key, words in REFERENCES.items())
+    )
+    done = step("select_subset", "--size", 3, "--output", tmp_path / "fused.ctm", reference, tmp_path / "dev")
+    assert sorted(done.stdout.split()) == ["best.ctm", "other1.ctm", "other2.ctm"]
+    assert float(step("score", reference, tmp_path / "fused.ctm").stdout.split()[1]) < 12
