@@ -2,6 +2,7 @@
 # First-run set-up, for run.sh and tests/run.sh. The caller sets $recipe.
 # HUSHVOTE_PYTHON names a Python that already has the requirements, as in an installed package.
 : "${recipe:?}"
+export PYTHONUTF8=1 # names with accents mean the same in every locale
 
 die() {
   echo "${0##*/}: error: $*" >&2

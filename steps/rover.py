@@ -3,6 +3,7 @@
 
 import argparse
 import gc
+import sys
 from pathlib import Path
 
 from hushvote import cli
@@ -51,6 +52,7 @@ def main() -> None:
     options = parse()
     refuse_overwriting([options.o], options.files)
     gc.disable()  # all that is read lives to the end, and looking through it again and again doubles the time
+    sys.modules["scipy"] = None  # type: ignore[assignment]  # or numba would load all of its linear algebra, unused
 
     from hushvote.fusion.ctm import read_hypotheses, write_hypotheses
     from hushvote.fusion.rover import rover
@@ -70,6 +72,7 @@ def main() -> None:
     write_hypotheses(
         options.o, rover(systems, voting, by_time=options.T, split=options.split, case_sensitive=options.s)
     )
+    gc.freeze()  # spares the last collection, at exit
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """What all steps share: Kaldi's manner of options, and errors without tracebacks."""
 
 import argparse
+import io
 import os
 import re
 import signal
@@ -10,6 +11,8 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from hushvote.errors import UserError
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def boolean(text: str) -> bool:
@@ -77,12 +80,21 @@ def notice(message: str) -> None:
     print(f"note: {message}", file=sys.stderr)
 
 
+def _interrupt_once(*_: object) -> NoReturn:
+    """Ctrl-C arrives twice, from the terminal and from run.sh, and the second must not cut the cleaning up short."""
+    for stop in STOP_SIGNALS:
+        signal.signal(stop, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
 def run(main: Callable[[], object]) -> None:
     """Run a step on one BLAS thread, so that its results do not depend on the machine's cores."""
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = "1"
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.default_int_handler)
+    for stop in STOP_SIGNALS:
+        signal.signal(stop, _interrupt_once)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         main()
         sys.stdout.flush()

@@ -19,7 +19,7 @@ def main() -> None:
         environment = os.environ | {"HUSHVOTE_PYTHON": sys.executable, "HUSHVOTE_COMMAND": "hushvote run"}
         os.execvpe("bash", ["bash", str(RECIPE / "run.sh"), *arguments], environment)
     if name in steps:
-        os.execv(sys.executable, [sys.executable, str(RECIPE / f"steps/{name}.py"), *arguments])
+        os.execv(sys.executable, [sys.executable, "-Xutf8", str(RECIPE / f"steps/{name}.py"), *arguments])
     if name not in ("--help", "-h"):
         sys.exit(f"hushvote: error: no step called {name}\n{USAGE.format(', '.join(steps))}")
     print(USAGE.format(", ".join(steps)))

@@ -48,7 +48,7 @@ def work(task, job):
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     job["out"].mkdir()
     task(**job)
-    if task is not decoding.first_pass:
+    if "lattice_beam" in job:
         hypotheses_of(lattices(job), LANG, job["model"], (job["lm_weight"], 0))
 
 
@@ -131,7 +131,7 @@ def hd_grid(options):
                 ]
                 for name in settings
             }
-            seconds[side] = on_all_cores(decoding.first_pass, list(first.values())) if side == "ours" else 0
+            seconds[side] = on_all_cores(task, list(first.values())) if side == "ours" else 0
             seconds[side] += on_all_cores(task, [job for each in jobs.values() for job in each])
             heard = {name: tuned(each, references) for name, each in jobs.items()}
             table = np.array([wers(each, references) for each in heard.values()])

@@ -44,7 +44,7 @@ def literal(x, speech, noise, g, a, floor_db, posterior_weights):
     y, windows, alpha = np.zeros(len(padded)), np.zeros(len(padded)), None
     for start in range(0, len(padded) - L + 1, L // 2):
         block = np.fft.fft(padded[start : start + L] * np.hamming(L))
-        cepstrum = C @ np.log(level * np.abs(block[:D]) ** 2 + (1 + g) * 1e-8 * L)  # 3, 7, 8
+        cepstrum = C @ np.log(level * np.abs(block[:D]) ** 2 + (1 + g) * 1e-4 * L)  # 3, 7, 8
         b = c * np.reshape([density.pdf(cepstrum) for density in densities], c.shape)
         alpha = (pi if alpha is None else alpha @ A) * b.sum(axis=1)  # 12
         alpha /= alpha.sum()

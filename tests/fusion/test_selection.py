@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from helpers import put, step
-from hushvote.fusion.committee import choose_committee
+from hushvote.fusion.committee import VOTING, choose_committee
 from hushvote.fusion.ctm import Hypotheses, write_hypotheses
 from hushvote.fusion.diversity import Contest, pairwise_diversity
 from hushvote.fusion.rover import rover
@@ -61,12 +61,13 @@ def test_the_shortlist_holds_the_good_and_diverse():
     assert {3, 7, 11} in map(set, shortlist.tolist())
 
 
-def test_the_committee_leaves_out_the_poor_and_beats_its_best_member():
+def test_the_committee_leads_with_the_good_and_beats_its_best_member():
     systems = [system(seed, 0.15 if seed < 5 else 0.8) for seed in range(8)]
     contest = Contest(systems, REFERENCES)
-    members, voting = choose_committee([contest])
-    assert set(members) <= set(range(5))
-    assert contest.fuse(np.array([members]), voting).wer[0] < contest.system_wers().min() / 2
+    members, weights = choose_committee([contest])
+    assert set(members[:5]) == set(range(5))
+    assert weights == sorted(weights, reverse=True)
+    assert contest.fuse(np.array([members]), VOTING).wer[0] < contest.system_wers().min() / 2
 
 
 def test_step_prefers_diversity_to_copies_of_the_best(tmp_path):

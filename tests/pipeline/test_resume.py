@@ -26,6 +26,11 @@ def checkout(tmp_path):
     return root
 
 
+def without_second_pass(outputs, folder):
+    """`best`'s second pass adapts to a fusion, so it follows any system whose change alters that."""
+    return {name for name in below(outputs, folder) if not name.endswith("-cross")}
+
+
 def edit(path, old, new):
     assert old in path.read_text()
     put(path, path.read_text().replace(old, new))
@@ -72,14 +77,14 @@ def test_adding_a_noise_decodes_only_that_condition_and_removing_it_restores_the
 def test_changing_one_hd_setting_decodes_only_that_one(run, checkout):
     edit(checkout / "conf/hd_grid.txt", "p01  20 ", "p01  30 ")
     redone = run.redone_by(root=checkout)
-    assert below(redone, "exp/decode") == below(redone, "exp/features") == {"hd-p01"}
+    assert without_second_pass(redone, "exp/decode") == below(redone, "exp/features") == {"hd-p01"}
 
 
 def test_editing_wf_redoes_wf_and_its_fusions(run, checkout):
     edit(checkout / "steps/hushvote/frontends/wf.py", "each.floor_db / 20", "each.floor_db / 10")
     redone = run.redone_by(root=checkout)
-    assert below(redone, "exp/decode") == below(redone, "exp/features") == {"wf"}
-    assert below(redone, "exp/systems") == {"wf", "wfr", "cfr", "cfr-dev", "best"}
+    assert without_second_pass(redone, "exp/decode") == below(redone, "exp/features") == {"wf"}
+    assert without_second_pass(redone, "exp/systems") == {"wf", "wfr", "cfr", "cfr-dev", "best"}
 
 
 def test_a_template_redoes_the_report_alone(run, checkout):

@@ -1,6 +1,6 @@
 """Decoding with Kaldi's searches, on likelihoods that are computed here and piped to them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from hushvote.arrays import Array
 from hushvote.asr.archives import read_matrices, write_matrices
 from hushvote.asr.features import transformed
 from hushvote.asr.fmllr import estimate_fmllr
-from hushvote.asr.kaldi import STREAM, TEXT_STREAM, Feed, call, run
+from hushvote.asr.kaldi import STREAM, TEXT_STREAM, Feed, ark, call, run
 from hushvote.asr.likelihoods import load_gmms
 
 SILENCE_WEIGHT = 0.01
@@ -49,6 +49,18 @@ class Decoder:
         """Alignments of the best paths alone, which are all that fMLLR needs to learn from."""
         arguments = self.model, self.graph, STREAM, "ark:/dev/null", TEXT_STREAM
         return call("decode-faster-mapped", *arguments, allow_partial=True, feed=self._likelihoods(), **vars(search))
+
+    def align(self, words: Mapping[str, Sequence[int]], lang: Path, scratch: Path) -> bytes:
+        """Alignments of each utterance to the given word numbers. One that cannot be aligned is left out."""
+        text = "".join(f"{key} {' '.join(map(str, words[key]))}\n" for key in self.features).encode()
+        graphs, sources = scratch / "graphs.ark", (self.model.with_name("tree"), self.model, lang / "L_disambig.fst")
+        call("compile-train-graphs", *sources, STREAM, ark(graphs), read_disambig_syms=lang / "disambig.int", feed=text)
+        options = {"acoustic_scale": 0.1, "self_loop_scale": 0.1, "beam": 20, "retry_beam": 80}
+        alignments = call(
+            "align-compiled-mapped", self.model, ark(graphs), STREAM, TEXT_STREAM, feed=self._likelihoods(), **options
+        )
+        graphs.unlink()
+        return alignments
 
     def adapt(self, alignments: Alignments, speakers: Iterable[Sequence[str]]) -> None:
         """Estimate and apply a transform for each speaker's utterances."""

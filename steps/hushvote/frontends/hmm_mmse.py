@@ -26,7 +26,7 @@ def _log_gains(pairs: Pairs, posteriors: Array, frames: Array, settings: Setting
     """On amplitude, shape (T, bands)."""
     if settings.wiener_power:
         return np.log(posteriors.T @ np.exp(settings.wiener_power * pairs.log_share) + 1e-10)
-    slope = settings.detail * (pairs.share * pairs.speech_variances / pairs.variances - 1)
+    slope = settings.detail * (pairs.slopes() - 1)
     offsets, slopes = np.hsplit(posteriors.T @ np.hstack([pairs.log_share - slope * pairs.means, slope]), 2)
     return (offsets + slopes * frames) / 2
 

@@ -108,8 +108,9 @@ def _parse_ctm(lines: list[str], path: Path) -> Hypotheses:
     )
 
 
-def read_hypotheses(path: Path) -> Hypotheses:
+def read_hypotheses(path: Path | str) -> Hypotheses:
     """A CTM, known by its name or by times on its first lines, or else Kaldi text."""
+    path = Path(path)
     content = re.sub(r"(?m)^[ \t]*;;.*", "", text) if ";;" in (text := read_text(path)) else text
     lines = unicodedata.normalize("NFC", content).split("\n")
     first_lines = list(itertools.islice(filter(None, map(str.strip, lines)), 20))
@@ -127,8 +128,8 @@ def _ctm_lines(hypotheses: Hypotheses) -> Iterable[str]:
             yield f"{head} {start:.3f} {duration:.3f} {word} {confidence:.6f}"
 
 
-def write_hypotheses(path: Path, hypotheses: Hypotheses) -> None:
+def write_hypotheses(path: Path | str, hypotheses: Hypotheses) -> None:
     """A CTM if the words have times, else Kaldi text."""
     text = (" ".join([key, *hypotheses.words[slice(*span)]]) for key, span in hypotheses.spans.items())
-    with replacing(path) as temporary:
+    with replacing(Path(path)) as temporary:
         write_lines(temporary, _ctm_lines(hypotheses) if hypotheses.timed else text)

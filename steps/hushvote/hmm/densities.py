@@ -19,16 +19,27 @@ def expand(frames: Array) -> Array:
     return expanded
 
 
-def coefficients(weights: Array, means: Array, variances: Array) -> Array:
-    """W such that `W @ expand(x)` is log(weight · N(x; mean, variance)) (Nilsson et al., eq. 11).
+@vectorised
+def _coefficients(log_weights: Array, means: Array, variances: Array, log_variances: Array, scale: np.float32) -> Array:
+    components, dimension = means.shape
+    joined, half = np.empty((components, 2 * dimension + 1), np.float32), np.float32(0.5)
+    for component in range(components):
+        linear, square, total = joined[component], joined[component, dimension:], np.float32(0)
+        for d in range(dimension):
+            precision = np.float32(1) / variances[component, d]
+            linear[d], square[d] = scale * precision * means[component, d], -half * scale * precision
+            total += log_variances[component, d] + precision * means[component, d] ** 2
+        joined[component, -1] = log_weights[component] - scale * (total + dimension * np.log(2 * np.pi)) / 2
+    return joined
+
+
+def coefficients(weights: Array, means: Array, variances: Array, scale: float = 1) -> Array:
+    """W such that `W @ expand(x)` is log weight + scale · log N(x; mean, variance) (Nilsson et al., eq. 11).
 
     Shapes: weights (...), means and variances (..., D); the result is (components, 2D + 1).
     """
-    precisions = 1 / variances
-    scaled = means * precisions
-    constant = np.log(weights) - 0.5 * (np.log(2 * np.pi * variances) + means * scaled).sum(axis=-1)
-    joined = np.concatenate([scaled, -0.5 * precisions, constant[..., None]], axis=-1, dtype=np.float32)
-    return joined.reshape(-1, joined.shape[-1])
+    means, variances = (np.ascontiguousarray(each, np.float32).reshape(weights.size, -1) for each in (means, variances))
+    return _coefficients(np.log(weights).ravel(), means, variances, np.log(variances), np.float32(scale))
 
 
 @vectorised

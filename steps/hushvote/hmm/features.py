@@ -10,8 +10,6 @@ from hushvote.arrays import Array
 from hushvote.audio.level import mean_power
 from hushvote.audio.stft import Stft, power
 
-FLOOR = 1e-8  # against a signal of unit power; keeps digital silence finite
-
 
 def unit_power_gain(samples: Array) -> np.float32:
     """Models know signals of unit mean power, so that a quiet file behaves like a loud one."""
@@ -24,6 +22,7 @@ class Features:
     hop: int
     bands: int = 0  # 0 for cepstra
     knee: float = 700  # Hz; bands are evenly spaced below it, and widen in proportion above
+    floor: float = 1e-8  # added to the power of a signal of unit power; keeps digital silence finite
 
     @cached_property
     def stft(self) -> Stft:
@@ -47,10 +46,15 @@ class Features:
 
     def of(self, spectra: Array) -> Array:
         """Eq. 3, 7 and 8, or the log mean power in each band. Shapes: (T, bins) to (T, D)."""
-        floor = np.float32(FLOOR * self.length)
+        floor = np.float32(self.floor * self.length)
         if self.bands:
             return np.log(power(spectra) @ self._averaging + floor)
         return np.log(power(spectra) + floor) @ self.dct.T.astype(np.float32)
 
 
-KINDS = {"cepstra": Features(64, 32), "mel": Features(480, 160, 26), "fine": Features(512, 128, 48, knee=150)}
+# Without a high floor, empty bands and spectral nulls inflate the variances that log-normal PMC exponentiates.
+KINDS = {
+    "cepstra": Features(64, 32, floor=1e-4),
+    "mel": Features(480, 160, 26),
+    "fine": Features(512, 128, 48, knee=150),
+}

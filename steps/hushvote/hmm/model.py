@@ -43,8 +43,8 @@ def load_hmm(path: Path) -> Hmm:
         with np.load(path) as stored:
             version = stored["format"]
             if version == FORMAT:
-                length, hop, bands, knee = stored["features"]
-                features = Features(int(length), int(hop), int(bands), float(knee))
+                length, hop, bands, knee, floor = stored["features"].tolist()
+                features = Features(int(length), int(hop), int(bands), knee, floor)
                 return Hmm(**{name: stored[name] for name in PARAMETERS}, features=features)
     except (ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile):
         raise UserError(f"{path} is not a hushvote model") from None

@@ -1,5 +1,7 @@
 """Noisy speech in log mel bands, as pairs of a speech and a noise component joined by a vector Taylor series."""
 
+import functools
+
 import numpy as np
 
 from hushvote.arrays import Array
@@ -9,6 +11,32 @@ from hushvote.hmm.inference import state_probabilities
 from hushvote.hmm.model import Hmm
 
 PHASE_VARIANCE = np.float32(0.4)  # of the cross term that adding powers leaves out
+
+
+@functools.cache
+def _members(speech_states: int, speech_mixtures: int, noise_states: int, noise_mixtures: int) -> tuple[Array, Array]:
+    """The number of each pair's speech component, and of its noise component."""
+    u, i, m, k = np.indices((noise_states, speech_states, noise_mixtures, speech_mixtures)).reshape(4, -1)
+    return i * speech_mixtures + k, u * noise_mixtures + m
+
+
+@vectorised
+def _join(
+    clean: Array, added: Array, clean_variances: Array, added_variances: Array, speech_of: Array, noise_of: Array
+) -> tuple[Array, Array]:
+    shape = len(speech_of), clean.shape[1]
+    shares, variances = np.empty(shape, np.float32), np.empty(shape, np.float32)
+    for pair in range(shape[0]):
+        x, n = speech_of[pair], noise_of[pair]
+        for band in range(shape[1]):
+            share = max(clean[x, band] / (clean[x, band] + added[n, band]), np.float32(1e-13))
+            rest = np.float32(1) - share
+            shares[pair, band] = share
+            variances[pair, band] = (
+                share * (share * clean_variances[x, band] + PHASE_VARIANCE * rest)
+                + rest * rest * added_variances[n, band]
+            )
+    return shares, variances
 
 
 @vectorised
@@ -42,26 +70,21 @@ class Pairs:
 
     def __init__(self, speech: Hmm, noise: Hmm, speech_shift: Array, noise_shift: Array) -> None:
         self.speech, self.noise = speech, noise
-        self._shape = (len(noise.start), len(speech.start), noise.weights.shape[1], speech.weights.shape[1])
-        clean, self.speech_variances = map(self._by_speech, (speech.means + speech_shift, speech.variances))
-        added, noise_variances = map(self._by_noise, (noise.means + noise_shift, noise.variances))
-        self.share = 1 / (1 + np.exp(np.clip(added - clean, -20, 30)))  # J: of the power, and also ∂μy/∂μx
-        self.log_share, rest = np.log(self.share), 1 - self.share
-        self.means = clean - self.log_share
-        self.variances = (
-            self.share * (self.share * self.speech_variances + PHASE_VARIANCE * rest) + rest * rest * noise_variances
+        self._speech_of, self._noise_of = _members(*speech.weights.shape, *noise.weights.shape)
+        clean, clean_variances, added, added_variances = (
+            each.reshape(-1, each.shape[-1]).astype(np.float32)
+            for each in (speech.means + speech_shift, speech.variances, noise.means + noise_shift, noise.variances)
         )
+        powers = np.exp(clean.clip(-40, 40)), np.exp(added.clip(-40, 40))
+        # The speech's share of the power is J, which is also ∂μy/∂μx.
+        self.share, self.variances = _join(*powers, clean_variances, added_variances, self._speech_of, self._noise_of)
+        self.log_share = np.log(self.share)
+        self.means = clean.take(self._speech_of, axis=0) - self.log_share
+        self._clean_variances = clean_variances
 
-    def _by_speech(self, values: Array) -> Array:
-        return self._flat(values[None, :, None])
-
-    def _by_noise(self, values: Array) -> Array:
-        return self._flat(values[:, None, :, None])
-
-    def _flat(self, values: Array) -> Array:
-        return np.broadcast_to(values.astype(np.float32), (*self._shape, values.shape[-1])).reshape(
-            -1, values.shape[-1]
-        )
+    def slopes(self) -> Array:
+        """How far the expected clean frame follows the noisy one as that leaves the pair's mean."""
+        return self.share * self._clean_variances.take(self._speech_of, axis=0) / self.variances
 
     def posteriors(self, expanded: Array, scale: float, *, sequential: bool) -> tuple[Array, float]:
         """Each pair's probability (pairs, T), and the frames' log likelihood if they are taken as independent.
@@ -69,8 +92,8 @@ class Pairs:
         `scale` flattens the densities, whose bands are not as independent as diagonal covariances say.
         """
         speech, noise = self.speech, self.noise
-        matrix = coefficients(np.ones(()), self.means, self.variances) * np.float32(scale)
-        matrix[:, -1] += (np.log(noise.weights)[:, None, :, None] + np.log(speech.weights)[None, :, None, :]).ravel()
+        weights = speech.weights.ravel()[self._speech_of] * noise.weights.ravel()[self._noise_of]
+        matrix = coefficients(weights, self.means, self.variances, scale)
         terms, prior = matrix @ expanded, np.outer(noise.start, speech.start).ravel()
         log_densities, totals = sum_components(terms, even_bounds(len(prior), len(terms) // len(prior)))
 
@@ -92,7 +115,6 @@ class Pairs:
         For speech (2, bands): the gradient and curvature by a shift of all means. For noise (4, states, mixtures,
         bands): the same for each component, then twice the gradient by its variance, and its count of frames.
         """
-        components = self.noise.weights.size
-        noise_of = self._by_noise(np.arange(components).reshape(*self.noise.weights.shape, 1)).ravel().astype(np.int64)
-        speech, noise = _derivatives(moments, self.share, self.means, self.variances, noise_of, components)
+        terms = self.share, self.means, self.variances, self._noise_of
+        speech, noise = _derivatives(moments, *terms, self.noise.weights.size)
         return speech, noise.swapaxes(0, 1).reshape(4, *self.noise.means.shape)

@@ -15,7 +15,7 @@ ENDING = "# Ended with exit code"
 
 def worker_command(*descriptions: Path) -> str:
     """The shell command that runs these jobs one after another."""
-    worker = [sys.executable, "-P", "-m", "hushvote.jobs.worker", *map(str, descriptions)]
+    worker = [sys.executable, "-P", "-Xutf8", "-m", "hushvote.jobs.worker", *map(str, descriptions)]
     environment = f"PYTHONPATH={shlex.quote(str(PACKAGE.parent))} OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1"
     return f"cd {shlex.quote(str(Path.cwd()))} && {environment} {shlex.join(worker)}"
 

@@ -1,8 +1,10 @@
 """Running one stage: check what came before, then bring its units up to date."""
 
+import atexit
 import os
 import shlex
 import sys
+import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -63,6 +65,19 @@ def _check_earlier(stages: list[list[Unit]], ledger: Ledger, options: Options) -
     return stale
 
 
+def _enter_work_dir(options: Options) -> None:
+    if not options.dry_run:
+        options.work_dir.mkdir(parents=True, exist_ok=True)
+        os.chdir(options.work_dir)
+        lock_work_dir()
+        cancel_leftovers()
+    elif options.work_dir.is_dir():
+        os.chdir(options.work_dir)
+    else:  # a dry run creates nothing, so an empty folder stands in
+        os.chdir(empty := tempfile.mkdtemp())
+        atexit.register(os.rmdir, empty)
+
+
 def run_stage(number: int, arguments: Sequence[str]) -> None:
     is_alone = "HUSHVOTE_COMMAND" not in os.environ
     options = load_options(arguments, resuming=is_alone and number > 0)
@@ -75,14 +90,7 @@ def run_stage(number: int, arguments: Sequence[str]) -> None:
     for message in inputs.notices if number == first else ():
         notice(message)
 
-    if options.dry_run and not options.work_dir.is_dir():
-        os.chdir("/proc/self/fdinfo")  # a folder with nothing of ours, so that a dry run creates none
-    else:
-        options.work_dir.mkdir(parents=True, exist_ok=True)
-        os.chdir(options.work_dir)
-    if not options.dry_run:
-        lock_work_dir()
-        cancel_leftovers()
+    _enter_work_dir(options)
     stages = [list(planner(stage).units(experiment)) for stage in range(min(number + 1, LAST_STAGE))]
     ledger = Ledger(unit for units in stages for unit in units)
     try:

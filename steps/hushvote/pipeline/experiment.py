@@ -1,5 +1,6 @@
 """Everything that the stages plan from. It follows from the options and the corpus's text files alone."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -94,6 +95,10 @@ class Experiment:
     def references(self) -> dict[str, str]:
         """The data directory of dev and test in each condition."""
         return {shard.part: layout.data(shard.part) for shard in self.shards}
+
+    def contest(self, systems: Iterable[str]) -> dict[str, dict[str, str]]:
+        """The inputs of a unit that chooses among these systems or fuses them."""
+        return {"members": {name: layout.system(name) for name in systems}, "references": self.references}
 
     def hmm_speech(self, name: str) -> str:
         """The clean train or test data of the HMMs."""

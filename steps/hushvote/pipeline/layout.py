@@ -5,6 +5,7 @@ from hushvote.files import safe_name
 LANG, LANG_TEST = "data/lang", "data/lang_test"
 LOGS = "exp/log"
 SUBSETS = "exp/subsets"
+FIRST_FUSION = "exp/first-fusion"
 SAMPLES = "exp/samples"
 RESULTS = "exp/results"
 

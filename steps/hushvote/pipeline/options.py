@@ -111,6 +111,9 @@ class Options:
     hd_grid: Path = option("{conf}/hd_grid.txt", path, "HD's settings")
     hd_settings: int = option("23", count, "use this many from the top of the grid; 81 is all of it")
     subset_size: int = option("4", count, "HD settings in a fused subset")
+    cross_adapted: tuple[str, ...] = option(
+        "hmm-mmse,hmm-mmse-fine,hmm-mmse-wiener", names, "systems that `best` decodes again, adapted to a first fusion"
+    )
     speech_hmm: Size = option("5x5", size, "states x mixtures of the HMM paper's speech model")
     noise_hmm: Size = option("3x2", size, "the same for its noise models")
     stationary_noises: tuple[str, ...] = option("car,volvo,rumble", names, "noises whose model is 1x1 there")

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from hushvote.jobs.unit import Input, Unit
+from hushvote.jobs.unit import Unit
 from hushvote.pipeline import layout
+from hushvote.pipeline.best import best_units
 from hushvote.pipeline.experiment import Experiment
-from hushvote.pipeline.systems import DELTAS, UNSEEN
+from hushvote.pipeline.systems import DELTAS
 
-SUMMARY = f"{layout.SUBSETS}/summary"
+PLAN, SUMMARY = f"{layout.SUBSETS}/plan", f"{layout.SUBSETS}/summary"
 
 
 def wanted_deltas(experiment: Experiment) -> list[str]:
@@ -15,22 +16,16 @@ def wanted_deltas(experiment: Experiment) -> list[str]:
 
 
 def units(experiment: Experiment) -> Iterator[Unit]:
-    systems, references = experiment.systems, experiment.references
-    if "best" in systems.recognised:
-        members = {name: layout.system(name) for name in systems.singles if name != UNSEEN and name not in systems.own}
-        yield Unit(
-            layout.system("best"), "hushvote.tasks.best:fuse_best", {"members": members, "references": references}
-        )
+    if "best" in experiment.systems.recognised:
+        yield from best_units(experiment)
     if not wanted_deltas(experiment):
         return
-    grid = {"members": {name: layout.system(name) for name in systems.grid}, "references": references}
-    plan = f"{layout.SUBSETS}/plan"
-    yield Unit(plan, "hushvote.tasks.subsets:plan_search", grid, {"size": experiment.options.subset_size})
-    searches = {part: f"{layout.SUBSETS}/{part}" for part in references}
-    for part, output in searches.items():
-        inputs: dict[str, Input] = {"members": grid["members"], "references": {part: references[part]}, "plan": plan}
-        yield Unit(output, "hushvote.tasks.subsets:search", inputs)
-    yield Unit(SUMMARY, "hushvote.tasks.subsets:summarise", {"plan": plan, "searches": searches})
+    grid = experiment.contest(experiment.systems.grid)
+    yield Unit(PLAN, "hushvote.tasks.subsets:plan_search", grid, {"size": experiment.options.subset_size})
+    searches = {part: f"{layout.SUBSETS}/{part}" for part in experiment.references}
+    for part, data in experiment.references.items():
+        yield Unit(searches[part], "hushvote.tasks.subsets:search", {**grid, "references": {part: data}, "plan": PLAN})
+    yield Unit(SUMMARY, "hushvote.tasks.subsets:summarise", {"plan": PLAN, "searches": searches})
     for name in wanted_deltas(experiment):
         yield Unit(
             layout.system(name), "hushvote.tasks.subsets:fuse_pick", {**grid, "summary": SUMMARY}, {"pick": name}

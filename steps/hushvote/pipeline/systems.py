@@ -15,6 +15,7 @@ INTER_SYSTEM = {
     "cfr-dev": ("cmn", "wf", "ss", "hd"),
 }
 UNSEEN = "hmm-mmse-unseen"
+HD_MODEL = "tri3b-hd"
 HD_MATCHED = "hd-matched"  # the setting that trains HD's recogniser and decodes the first pass for the whole grid
 
 
@@ -36,7 +37,7 @@ class Systems:
         self.own = options.front_ends
 
         singles = {name: Single("cmn", name) for name in LADDER[:-1]}
-        singles |= {name: Single(name, "tri3b-hd") for name in grid}
+        singles |= {name: Single(name, HD_MODEL) for name in grid}
         for name in (name for name in presets if name not in ("hd", LISTENING)):
             if inputs.noises or "features" not in presets[name]:
                 singles[name] = Single(name, "tri3b")
@@ -60,6 +61,12 @@ class Systems:
         self.singles = {name: single for name, single in singles.items() if name in self.chosen and inputs.corpus}
         self.grid = [name for name in grid if name in self.singles]
         self.recognised = [name for name in needs if name in self.chosen and inputs.corpus]
+        # A second pass gains only with a model other than the one that made the words it adapts to.
+        again = [name for name in options.cross_adapted if name in self.singles and self.grid and "best" in self.chosen]
+        self.crossed = {
+            f"{name}-cross": Single(self.singles[name].front_end, HD_MODEL) for name in again if name not in self.own
+        }
+        self.recognised += self.crossed
 
         methods = {name: name for name in ("wf", "ss", "hd", "hmm", *self.own)} | {"hmm-mmse": LISTENING}
         self.snr_methods = {

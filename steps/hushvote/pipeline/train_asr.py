@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from hushvote.jobs.unit import Unit
 from hushvote.pipeline import layout
 from hushvote.pipeline.experiment import Experiment
-from hushvote.pipeline.systems import HD_MATCHED
+from hushvote.pipeline.systems import HD_MATCHED, HD_MODEL
 
 
 def units(experiment: Experiment) -> Iterator[Unit]:
@@ -21,7 +21,7 @@ def units(experiment: Experiment) -> Iterator[Unit]:
     ]
     if systems.grid:  # HD keeps every frame in its place, so tri2a's alignments hold for its features too
         rungs.append(("tri2b-hd", "lda_mllt", "tri2a", options.tri2_size, HD_MATCHED))
-        rungs.append(("tri3b-hd", "speaker_adaptive", "tri2b-hd", options.tri2_size, HD_MATCHED))
+        rungs.append((HD_MODEL, "speaker_adaptive", "tri2b-hd", options.tri2_size, HD_MATCHED))
     for name, recipe, previous, size, front_end in rungs:
         inputs = {
             **{table: f"{layout.data('train')}/{table}" for table in ("text", "utt2spk", "spk2utt")},

@@ -1,11 +1,11 @@
-"""`best`: the fusion that dev supports, from all single systems."""
+"""`best`: the fusion that dev supports."""
 
 from pathlib import Path
 
-from hushvote.fusion.committee import choose_committee
+from hushvote.fusion.committee import VOTING, choose_committee
 from hushvote.tasks.fusing import contests, write_fusion
 
 
 def fuse_best(out: Path, members: dict[str, Path], references: dict[str, Path]) -> None:
-    chosen, voting = choose_committee(contests(members, references, "dev"))
-    write_fusion(out, members, references, [list(members)[index] for index in chosen], voting)
+    chosen, weights = choose_committee(contests(members, references, "dev"))
+    write_fusion(out, members, references, [list(members)[index] for index in chosen], VOTING, weights)
