@@ -74,7 +74,8 @@ class Run:
 
     def stamps(self):
         return {
-            str(path.parent.relative_to(self.work)): path.stat().st_mtime_ns for path in self.work.rglob(".unit.json")
+            str(path.parent.relative_to(self.work)): path.stat().st_mtime_ns
+            for path in self.work.glob("[de]*/**/.unit.json")
         }
 
     def redone_by(self, *arguments, **options):

@@ -10,10 +10,26 @@ from hushvote.audio.io import BLOCK_SECONDS, to_our_rate
 from hushvote.audio.mix import Noise, band_limit, mix
 from hushvote.errors import UserError
 from hushvote.frontends.any_form import Enhancer, at_own_rate
+from hushvote.fusion.ctm import Hypotheses, read_hypotheses, write_hypotheses
+from hushvote.fusion.rover import rover
+from hushvote.fusion.selection import Choice, select_subset
+from hushvote.fusion.voting import Voting
+from hushvote.fusion.wer import Errors, align, score
 
 __all__ = [
-    *("enhance", "mix_noise", "rover", "score", "align", "select_subset", "read_hypotheses", "write_hypotheses"),
-    *("Choice", "Errors", "Hypotheses", "UserError", "Voting"),
+    "Choice",
+    "Errors",
+    "Hypotheses",
+    "UserError",
+    "Voting",
+    "align",
+    "enhance",
+    "mix_noise",
+    "read_hypotheses",
+    "rover",
+    "score",
+    "select_subset",
+    "write_hypotheses",
 ]
 
 

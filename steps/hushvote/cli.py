@@ -83,7 +83,7 @@ def notice(message: str) -> None:
 def _interrupt_once(*_: object) -> NoReturn:
     """Ctrl-C arrives twice, from the terminal and from run.sh, and the second must not cut the cleaning up short."""
     for stop in STOP_SIGNALS:
-        signal.signal(stop, signal.SIG_IGN)
+        signal.signal(stop, lambda *_: None)
     raise KeyboardInterrupt
 
 

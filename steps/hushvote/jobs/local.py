@@ -3,10 +3,11 @@
 import contextlib
 import multiprocessing
 import os
+import queue
 import signal
 import threading
-from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from collections.abc import Collection, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
 from multiprocessing.connection import wait
 
 from hushvote.jobs import worker
@@ -27,6 +28,18 @@ def _start_worker() -> None:
     threading.Thread(target=follow_parent, daemon=True).start()
 
 
+def _as_completed(futures: Collection[Future[int]]) -> Iterator[Future[int]]:
+    """Wakes now and then: a signal that lands on another thread is only handled once this one runs."""
+    ended: queue.SimpleQueue[Future[int]] = queue.SimpleQueue()
+    for future in futures:
+        future.add_done_callback(ended.put)
+    left = len(futures)
+    while left:
+        with contextlib.suppress(queue.Empty):
+            yield ended.get(timeout=0.2)
+            left -= 1
+
+
 class Local:
     def __init__(self, workers: int) -> None:
         self.workers = workers
@@ -39,7 +52,7 @@ class Local:
         self.pool = self.pool or ProcessPoolExecutor(self.workers, multiprocessing.get_context("spawn"), _start_worker)
         futures = {self.pool.submit(worker.run, job.description): job for job in jobs}
         self.groups |= {child.pid for child in multiprocessing.active_children() if child.pid}
-        for future in as_completed(futures):
+        for future in _as_completed(futures):
             if not future.cancelled():
                 if future.exception() or future.result():
                     for other in futures:
