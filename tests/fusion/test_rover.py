@@ -116,3 +116,14 @@ def test_a_stored_fusion_keeps_its_word_order(tmp_path):
     fused = rover(list(map(read_hypotheses, random_ctms(tmp_path, 0, utterances=50, systems=3, pauses=False))))
     write_hypotheses(tmp_path / "fused.ctm", fused.with_rising_starts())
     assert read_hypotheses(tmp_path / "fused.ctm").text == fused.text
+
+
+def test_two_channels_stay_apart_however_they_are_labelled(tmp_path):
+    files = [
+        put(tmp_path / f"{a}.ctm", f"call {a} 0.0 1.0 hello\ncall {b} 0.0 1.0 bye\n") for a, b in ("AB", "12", "ab")
+    ]
+    step("rover", "-o", tmp_path / "out.ctm", *files)
+    assert [line.split()[1::3] for line in (tmp_path / "out.ctm").read_text().splitlines()] == [
+        ["A", "hello"],
+        ["B", "bye"],
+    ]

@@ -65,3 +65,16 @@ def test_help_and_mistakes_come_before_any_work(tmp_path):
     assert "is not in KALDI_ROOT" in recipe(cwd=tmp_path, ok=False, env={"KALDI_ROOT": str(tmp_path)}).stderr
     assert "would run exp/results" in recipe("--dry-run", "true", cwd=tmp_path).stdout
     assert not list(Path(tmp_path).iterdir())
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ('[best]\nmethod = "wf"', "another name"),
+        ('[mine]\nmethod = "hmm-mmse"', "mel or fine"),
+        ("[mine]", "needs a method"),
+    ],
+)
+def test_a_bad_preset_is_refused(tmp_path, table, cause):
+    presets = put(tmp_path / "presets.toml", (ROOT / "conf/frontends.toml").read_text() + table)
+    assert cause in recipe(f"--presets={presets}", "--dry-run=true", cwd=tmp_path, ok=False).stderr

@@ -165,7 +165,7 @@ def test_the_papers_config_on_miniature_corpora(tmp_path):
 
     done = paper("timit", "noisex", "aurora4", "wsj0")
     assert "Aurora4 test has 10 utterances; the paper has 330" in done.stderr
-    assert "cfr (published)" in done.stdout
+    assert "cfr (published, oracle)" in done.stdout
     wers = {
         (row["system"], row["condition"]): float(row["wer"]) for row in run.table("wer.csv") if row["set"] == "test"
     }

@@ -15,6 +15,8 @@ from hushvote.files import read_text, replacing, write_lines
 
 EMPTY = "@"  # NIST's word for no word
 NO_CONFIDENCE = -1  # as NIST's rover writes it
+CHANNEL_SUFFIXES = {"1": "", "A": "", "B": " 2"}
+COMMENT = re.compile(r"\n[ \t]*;;.*")
 TIMED_LINE = re.compile(r"\S+\s+\S+(\s+-?\d*[.,]\d+){2}\s+\S")
 Word = tuple[str, float, float, float]  # text, start, duration, confidence
 
@@ -95,7 +97,7 @@ def _parse_ctm(lines: list[str], path: Path) -> Hypotheses:
         raise
     # Recognisers label a lone channel differently, so only further channels are part of the key.
     if len(set(channels)) > 1:
-        keys = [key if channel in ("1", "A") else f"{key} {channel}" for key, channel in zip(keys, channels)]
+        keys = [key + CHANNEL_SUFFIXES.get(channel.upper(), f" {channel}") for key, channel in zip(keys, channels)]
     ranks = {key: rank for rank, key in enumerate(sorted(set(keys)))}
     utterance = np.fromiter(map(ranks.__getitem__, keys), np.int64)
     order = np.lexsort((numbers[:, 0], utterance))
@@ -111,13 +113,12 @@ def _parse_ctm(lines: list[str], path: Path) -> Hypotheses:
 def read_hypotheses(path: Path | str) -> Hypotheses:
     """A CTM, known by its name or by times on its first lines, or else Kaldi text."""
     path = Path(path)
-    content = re.sub(r"(?m)^[ \t]*;;.*", "", text) if ";;" in (text := read_text(path)) else text
-    lines = unicodedata.normalize("NFC", content).split("\n")
-    first_lines = list(itertools.islice(filter(None, map(str.strip, lines)), 20))
-    is_ctm = path.suffix.lower() == ".ctm" or 2 * sum(bool(TIMED_LINE.match(line)) for line in first_lines) >= len(
-        first_lines
-    )
-    return _parse_ctm(lines, path) if first_lines and is_ctm else _parse_text(lines, path)
+    if path.suffix.lower() in (".stm", ".trn"):
+        raise UserError(f"{path}: NIST's STM and TRN are not read; give a CTM, or Kaldi text (`id word ...`)")
+    lines = unicodedata.normalize("NFC", COMMENT.sub("\n", "\n" + read_text(path))).split("\n")[1:]
+    timed = [bool(TIMED_LINE.match(line)) for line in itertools.islice(filter(None, map(str.strip, lines)), 20)]
+    is_ctm = timed and (path.suffix.lower() == ".ctm" or 2 * sum(timed) >= len(timed))
+    return _parse_ctm(lines, path) if is_ctm else _parse_text(lines, path)
 
 
 def _ctm_lines(hypotheses: Hypotheses) -> Iterable[str]:

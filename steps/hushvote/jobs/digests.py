@@ -1,5 +1,6 @@
 """Digests of files and values."""
 
+import contextlib
 import hashlib
 import json
 import os
@@ -56,5 +57,6 @@ class FileCache:
 
     def save(self) -> None:
         if self.changed:
-            write_json(self.path, self.entries)
+            with contextlib.suppress(OSError):  # it only saves time, and a full disk has its own message
+                write_json(self.path, self.entries)
             self.changed = False

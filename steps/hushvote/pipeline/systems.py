@@ -1,9 +1,12 @@
 """Which systems a run has, and what each is made of."""
 
+import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from hushvote.errors import UserError
-from hushvote.frontends.presets import LISTENING, Values, read_hd_grid, read_presets
+from hushvote.files import safe_name
+from hushvote.frontends.presets import LISTENING, METHODS, Values, read_hd_grid, read_presets
 from hushvote.pipeline.inputs import Inputs
 from hushvote.pipeline.options import Options
 
@@ -14,6 +17,7 @@ INTER_SYSTEM = {
     "cfr": ("cmn", "wf", "ss", "hd-star"),
     "cfr-dev": ("cmn", "wf", "ss", "hd"),
 }
+FEATURES: dict[str, tuple[str | None, ...]] = {"hmm": ("cepstra",), "hmm-mmse": ("mel", "fine")}
 UNSEEN = "hmm-mmse-unseen"
 HD_MODEL = "tri3b-hd"
 HD_MATCHED = "hd-matched"  # the setting that trains HD's recogniser and decodes the first pass for the whole grid
@@ -27,12 +31,23 @@ class Single:
     model: str
 
 
+def _checked_presets(path: Path) -> dict[str, Values]:
+    presets = read_presets(path)
+    if missing := {*METHODS, LISTENING} - presets.keys():
+        raise UserError(f"{path} lacks [{min(missing)}]")
+    taken = {*LADDER, *DELTAS, *INTER_SYSTEM, UNSEEN, HD_MATCHED, "hd-star", "best"}
+    for name, preset in presets.items():
+        if name in taken or name != safe_name(name) or re.fullmatch(r"hd-p\d+|.*-cross", name):
+            raise UserError(f"{path}: [{name}] needs another name, of letters, digits and dashes")
+        if preset.get("features") not in (allowed := FEATURES.get(preset["method"], (None,))):
+            raise UserError(f"{path}: [{name}] needs {' or '.join(kind or 'no' for kind in allowed)} features")
+    return presets
+
+
 class Systems:
     def __init__(self, options: Options, inputs: Inputs) -> None:
         grid = dict(list(read_hd_grid(options.hd_grid).items())[: options.hd_settings])
-        presets = read_presets(options.presets)
-        if missing := {"cmn", "wf", "ss", "hd", "hmm", "hmm-mmse", LISTENING} - presets.keys():
-            raise UserError(f"{options.presets} lacks [{min(missing)}]")
+        presets = _checked_presets(options.presets)
         self.presets: dict[str, Values] = presets | grid | {HD_MATCHED: presets["hd"], UNSEEN: presets["hmm-mmse"]}
         self.own = options.front_ends
 

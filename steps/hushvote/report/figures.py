@@ -56,7 +56,7 @@ def _subsets(results: Results, estimates: Path) -> Figure:
             values[name], values["hd-delta0"], size, colour, alpha=0.5, linewidths=0, label=label, rasterized=True
         )
     axes.set(xlabel="Average WER − γ · diversity (%)", ylabel="ROVER WER on test (%)")
-    figure.legend(loc="outside upper center", ncols=2, frameon=False, markerscale=2)
+    figure.legend(loc="outside upper center", ncols=2, frameon=False, markerscale=7 / np.sqrt(size))
     return figure
 
 

@@ -26,12 +26,17 @@ ESTIMATES = {
 class Row:
     name: str
     cells: list[str]
-    mark: str = ""  # "oracle" or "published"
     tips: list[str] = field(default_factory=list)  # more about each cell, where there is room
+    published: bool = False
+
+    @property
+    def marks(self) -> list[str]:
+        is_oracle = self.name in ORACLES or self.name in (ESTIMATES.get(name) for name in ORACLES)
+        return ["published"] * self.published + ["oracle"] * is_oracle
 
     @property
     def label(self) -> str:
-        return f"{self.name} ({self.mark})" if self.mark else self.name
+        return f"{self.name} ({', '.join(self.marks)})" if self.marks else self.name
 
 
 @dataclass(frozen=True)
@@ -41,10 +46,6 @@ class Table:
     header: list[str]
     rows: list[Row]
     numeric: bool = True
-
-
-def _row(system: str, cells: list[str], tips: list[str] | None = None) -> Row:
-    return Row(system, cells, "oracle" * (system in ORACLES), tips or [])
 
 
 def number(value: float | None, digits: int = 1) -> str:
@@ -76,7 +77,7 @@ def overview(results: Results) -> Table:
             else ["n/a" if relative is None else f"{relative:+.0f}%", p_value(results.at(system).p_vs_cmn)]
         )
         rows.append(
-            _row(
+            Row(
                 system,
                 [
                     number(results.at(system).wer),
@@ -102,9 +103,9 @@ def _wer_table(results: Results, title: str, *systems: str) -> Table:
         ]
         if compared and not results.like_aurora4:
             cells.append(number(published[system][-1]) if system in published else "")
-        rows.append(_row(system, cells, tips))
+        rows.append(Row(system, cells, tips))
         if compared and results.like_aurora4 and system in published:
-            rows.append(Row(system, list(map(number, published[system])), "published"))
+            rows.append(Row(system, list(map(number, published[system])), published=True))
     header = ["System", *results.conditions, "Mean", *["Published mean"] * (compared and not results.like_aurora4)]
     note = (
         f"Test WER (%) on {results.data_name()}." + " Published figures are the fusion paper's, on Aurora4." * compared
@@ -135,7 +136,7 @@ def hmm_paper(results: Results) -> list[Table]:
     noises, rows = list(dict.fromkeys(results.snr.noise)), []
     for method, group in results.snr.groupby("method", sort=False):
         rows.append(
-            _row(
+            Row(
                 str(method),
                 [cell for each in group.itertuples() for cell in (number(each.snr_out), number(each.stoi, 2))],
             )
@@ -145,7 +146,7 @@ def hmm_paper(results: Results) -> list[Table]:
                 Row(
                     "hmm",
                     [cell for noise in noises for cell in (number(results.published["snr"].get(noise)), "")],
-                    "published",
+                    published=True,
                 )
             )
     note = (
@@ -165,7 +166,7 @@ def beyond_the_papers(results: Results) -> list[Table]:
     if results.by_snr and results.ranking:
         groups = results.by_snr.values()
         rows = [
-            _row(system, [number(np.mean([results.at(system, each).wer for each in group])) for group in groups])
+            Row(system, [number(np.mean([results.at(system, each).wer for each in group])) for group in groups])
             for system in results.ranking
         ]
         tables.append(
@@ -182,7 +183,6 @@ def beyond_the_papers(results: Results) -> list[Table]:
             Row(
                 ESTIMATES[name],
                 [number(pick["spearman"], 2), number(pick["test_wer"], 2), f"{pick['test_wer'] - best:+.2f}"],
-                "oracle" * (name in ORACLES),
             )
             for name, pick in search["picks"].items()
         ]
@@ -227,7 +227,7 @@ def details(results: Results) -> list[Table]:
         )
         for name, values in grid.items()
     ]
-    chosen = [_row(system, [_describe_choice(choice)]) for system, choice in results.choices.items()]
+    chosen = [Row(system, [_describe_choice(choice)]) for system, choice in results.choices.items()]
     tables = [
         Table(
             "HD's settings", f"Mean WER (%) on {results.data_name()}.", ["System", *parameters, "Dev", "Test"], settings
