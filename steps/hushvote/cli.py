@@ -102,6 +102,8 @@ def run(main: Callable[[], object]) -> None:
         os._exit(141)
     except (UserError, OSError) as error:
         sys.exit(f"{Path(sys.argv[0]).name}: error: {error}")
+    except ModuleNotFoundError as error:
+        sys.exit(f"{Path(sys.argv[0]).name}: error: {error}; in a checkout, set up and run `. ./path.sh` first")
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         sys.exit(130)

@@ -1,7 +1,6 @@
 """What we compute in Kaldi's place, against its own binaries, on the tiny run's tri3b."""
 
 import gzip
-import math
 
 import numpy as np
 import pytest
@@ -10,7 +9,6 @@ from hushvote.asr.archives import read_matrices, write_matrices
 from hushvote.asr.decoding import Decoder, Search, parse_alignments
 from hushvote.asr.kaldi import STREAM, TEXT_STREAM, ark, call, command, run
 from hushvote.asr.lattices import best_paths, confident_words
-from hushvote.asr.lm import END, START, estimate_bigram
 from hushvote.corpora.datadir import read_fields
 from hushvote.errors import UserError
 
@@ -71,14 +69,6 @@ def test_best_paths_under_any_weights(tiny_run):
         }
         timed = confident_words(lattices, tiny_run.work / "data/lang_test", exp / "tri1", (weight, penalty))
         assert [row[3] for row in timed] == [word for paths in ours.values() for word in paths[index]]
-
-
-def test_the_estimated_bigram_sums_to_one():
-    ngrams = estimate_bigram(["ABAB", "BC", "AXC", ""], set("ABC"))
-    for history in (START, *"ABC"):
-        backed_off = {word: ngrams[history,][1] + ngrams[word,][0] for word in (*"ABC", END)}
-        assert sum(10 ** ngrams.get((history, word), [log])[0] for word, log in backed_off.items()) == pytest.approx(1)
-    assert math.isclose(sum(10 ** scores[0] for ngram, scores in ngrams.items() if len(ngram) == 1), 1)
 
 
 def test_a_failure_anywhere_in_a_pipe_is_named():

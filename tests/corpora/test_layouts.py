@@ -34,7 +34,7 @@ def test_aurora4(tmp_path, nested):
         ("001c0201", "001", ("<NOISE>", "GO", "ON")),
     ]
     assert read(corpus.sets["test"][0].source) == pytest.approx(read(source))
-    assert ("GO", "ON") in read_arpa(corpus.lm)
+    assert ("GO", "ON") in dict(read_arpa(corpus.lm))
 
 
 def test_wsj_transcripts():

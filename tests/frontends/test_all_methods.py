@@ -77,3 +77,14 @@ def test_hmm_mmse_spares_clean_speech_and_learns_a_noise_that_it_has_no_model_fo
 def test_bad_input_is_refused(samples, settings, cause):
     with pytest.raises(api.UserError, match=cause):
         api.enhance(samples, RATE, "wf", **settings)
+
+
+def test_hmm_mmse_ignores_the_bands_that_telephone_speech_lacks(model_dir):
+    speech = syllables(6, rate=8000)
+    noisy = speech + hiss(6, 0.05, rate=8000)
+    told, untold = (
+        api.enhance(noisy, 8000, "hmm-mmse", models=model_dir, **each) for each in ({}, {"bandwidth": 8000})
+    )
+    assert decibels(speech, told - speech) > max(
+        decibels(speech, noisy - speech) + 6, decibels(speech, untold - speech)
+    )

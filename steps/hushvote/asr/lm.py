@@ -1,32 +1,42 @@
 """N-gram language models in the ARPA format: read, estimated, and compiled to G.fst."""
 
+import itertools
 import math
 import subprocess
 from collections import Counter
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from hushvote.asr.kaldi import call
 from hushvote.errors import UserError
-from hushvote.files import decode, split_words, write_lines
+from hushvote.files import split_words, write_lines
 
 START, END = "<S>", "</S>"
-Ngrams = dict[tuple[str, ...], tuple[float, float | None]]  # log10 probability and back-off weight
+MOST_NGRAMS = 5_000_000  # more make a graph that does not fit a job
+Ngram = tuple[str, ...]
+Scores = tuple[float, float | None]  # log10 probability and back-off weight
+Ngrams = dict[Ngram, Scores]
 
 
-def read_arpa(path: Path) -> Ngrams:
-    """A plain, gzipped or `compress`ed model, in upper case. Of words that differ only in case, the first is kept."""
-    unpacked = subprocess.run(["gzip", "-dcf", "--", path], capture_output=True)
-    if unpacked.returncode or not path.is_file():
-        raise UserError(
-            f"{path}: the language model cannot be read ({unpacked.stderr.decode(errors='replace').strip()})"
-        )
-    ngrams: Ngrams = {}
+def _unpacked_lines(path: Path) -> Iterator[tuple[str, list[str]]]:
+    """Each line's place and its upper-case fields, from a plain, gzipped or `compress`ed file of any size."""
+    if not path.is_file():
+        raise UserError(f"{path}: no such language model")
+    with subprocess.Popen(["gzip", "-dcf", "--", path], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as gzip:
+        assert gzip.stdout
+        for number, line in enumerate(gzip.stdout, 1):
+            try:
+                yield f"{path}:{number}", split_words(line.decode("utf-8-sig").upper())
+            except UnicodeDecodeError:
+                raise UserError(f"{path}:{number}: not UTF-8 text; save the file as UTF-8") from None
+
+
+def read_arpa(path: Path) -> Iterator[tuple[Ngram, Scores]]:
+    """The n-grams in upper case, shortest first."""
     order = 0
-    for number, line in enumerate(decode(unpacked.stdout, path).split("\n"), 1):
-        fields = split_words(line.upper())
+    for place, fields in _unpacked_lines(path):
         if order and fields == ["\\END\\"]:
-            return ngrams
+            return
         if fields == [f"\\{order + 1}-GRAMS:"]:
             order += 1
         elif order and fields:
@@ -35,9 +45,27 @@ def read_arpa(path: Path) -> Ngrams:
                 if len(fields) <= order or len(backoff) > 1:
                     raise ValueError
             except ValueError:
-                raise UserError(f"{path}:{number}: expected a log probability and {order} word(s)") from None
-            ngrams.setdefault(tuple(fields[1 : order + 1]), (probability, backoff[0] if backoff else None))
+                raise UserError(f"{place}: expected a log probability and {order} word(s)") from None
+            yield tuple(fields[1 : order + 1]), (probability, backoff[0] if backoff else None)
     raise UserError(f"{path}: not a whole ARPA language model (it needs \\1-grams: and \\end\\)")
+
+
+def restrict(ngrams: Iterable[tuple[Ngram, Scores]], usable: Container[str], size: int) -> tuple[list[str], Ngrams]:
+    """The `size` likeliest usable words, and the n-grams of those alone. Of repeated n-grams the first counts."""
+    kept: Ngrams = {}
+    vocabulary = {START, END}
+    for order, group in itertools.groupby(ngrams, lambda entry: len(entry[0])):
+        entries: Iterable[tuple[Ngram, Scores]] = group
+        if order == 1:
+            entries = list(entries)
+            ranked = sorted((-scores[0], word) for (word,), scores in entries if word in usable)
+            vocabulary |= set(list(dict.fromkeys(word for _, word in ranked))[:size])
+        for ngram, scores in entries:
+            if vocabulary.issuperset(ngram):
+                kept.setdefault(ngram, scores)
+            if len(kept) > MOST_NGRAMS:
+                raise UserError(f"the language model has over {MOST_NGRAMS:,} n-grams of these words; use a pruned one")
+    return sorted(vocabulary - {START, END}), kept
 
 
 def estimate_bigram(sentences: Iterable[Sequence[str]], vocabulary: Container[str]) -> Ngrams:
@@ -69,14 +97,13 @@ def estimate_bigram(sentences: Iterable[Sequence[str]], vocabulary: Container[st
 
 
 def compile_grammar(ngrams: Ngrams, words: Sequence[str], path: Path) -> None:
-    """G.fst over word numbers from 1, without other words' n-grams. The next number marks back-off arcs."""
+    """G.fst over word numbers from 1. The next number marks back-off arcs."""
     # Numbers stand in for the words, so that none can be mistaken for one of Kaldi's own symbols.
     symbols = {word: str(number) for number, word in enumerate(words, 1)} | {START: "<s>", END: "</s>"}
     orders: dict[int, list[str]] = {}
     for ngram, (probability, backoff) in ngrams.items():
-        if all(word in symbols for word in ngram):
-            line = f"{probability} {' '.join(symbols[word] for word in ngram)} {backoff or ''}"
-            orders.setdefault(len(ngram), []).append(line)
+        line = f"{probability} {' '.join(symbols[word] for word in ngram)} {backoff or ''}"
+        orders.setdefault(len(ngram), []).append(line)
     arpa = ["\\data\\", *(f"ngram {order}={len(lines)}" for order, lines in orders.items())]
     for order, lines in orders.items():
         arpa += ["", f"\\{order}-grams:", *lines]

@@ -13,6 +13,7 @@ from hushvote.frontends.presets import LISTENING, METHODS, Values, read_presets,
 from hushvote.frontends.registry import enhance_variants
 
 STEP = RATE // 100
+PASSBAND = 0.46  # of the rate; above it, resampling and recorders alike have rolled off
 
 
 class Enhancer:
@@ -32,15 +33,15 @@ class Enhancer:
 
             self.models = load_models(models, preset["features"])
 
-    def __call__(self, recordings: Sequence[Array]) -> list[Array]:
-        """One speaker's 16 kHz recordings (frames, channels), each channel on its own."""
+    def __call__(self, recordings: Sequence[Array], own_rate: int) -> list[Array]:
+        """One speaker's recordings (frames, channels), converted to 16 kHz from `own_rate`; channel by channel."""
+        is_narrow = self.method == "hmm-mmse" and own_rate < RATE
+        settings = ({"bandwidth": PASSBAND * own_rate} if is_narrow else {}) | self.settings
         enhanced = [np.empty_like(recording) for recording in recordings]
         for channel in range(max(recording.shape[1] for recording in recordings)):
             having = [index for index, recording in enumerate(recordings) if channel < recording.shape[1]]
             utterances = [recordings[index][:, channel] for index in having]
-            for index, (version,) in zip(
-                having, enhance_variants(self.method, utterances, [self.settings], self.models)
-            ):
+            for index, (version,) in zip(having, enhance_variants(self.method, utterances, [settings], self.models)):
                 enhanced[index][:, channel] = version
         return enhanced
 

@@ -1,15 +1,17 @@
 """The HMM front-end taken further: adapted models, smoothed posteriors, and each pair's own gain."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hushvote.arrays import Array
+from hushvote.audio.source import RATE
 from hushvote.frontends.models import Models
 from hushvote.hmm.adaptation import adapt
 from hushvote.hmm.densities import expand
 from hushvote.hmm.features import unit_power_gain
+from hushvote.hmm.model import Hmm
 from hushvote.hmm.vts import Pairs
 
 
@@ -20,6 +22,7 @@ class Settings:
     smoothing: float = 0  # the weight of each neighbouring frame's log gain
     detail: float = 0  # 0 takes each pair's mean log gain; 1 corrects it fully for the frame's own deviation
     wiener_power: float | None = None  # if set, average the pairs' Wiener gains to this power, not their log gains
+    bandwidth: float = RATE / 2  # Hz; bands that reach above it are empty, and would mislead the models
 
 
 def _log_gains(pairs: Pairs, posteriors: Array, frames: Array, settings: Settings) -> Array:
@@ -37,11 +40,18 @@ def _smoothed_and_floored(log_gains: Array, settings: Settings) -> Array:
     return np.clip(smoothed, np.float32(settings.floor_db * np.log(10) / 20), 0)
 
 
+def _lowest(model: Hmm, bands: int) -> Hmm:
+    return replace(model, means=model.means[..., :bands], variances=model.variances[..., :bands])
+
+
 def enhance(utterances: Sequence[Array], variants: Sequence[Settings], models: Models) -> Iterator[list[Array]]:
     features, gain = models.speech.features, np.median([unit_power_gain(samples) for samples in utterances])
     spectra = [features.stft.analyse(samples) for samples in utterances]
-    observations = [features.of(each * gain) for each in spectra]
-    fit = adapt(models.speech, models.noises, observations)
+    above = features.stft.frequencies.round() > min(each.bandwidth for each in variants)
+    bands = max(2, int((~features.spreading[:, above].any(axis=1)).sum()))
+    spreading = np.vstack([features.spreading[: bands - 1], features.spreading[bands - 1 :].sum(axis=0)])
+    observations = [features.of(each * gain)[:, :bands] for each in spectra]
+    fit = adapt(_lowest(models.speech, bands), [_lowest(noise, bands) for noise in models.noises], observations)
     for index, frames in enumerate(observations):
         pairs, expanded = fit.pairs(index), expand(frames)
         posteriors = {
@@ -50,5 +60,5 @@ def enhance(utterances: Sequence[Array], variants: Sequence[Settings], models: M
         log_gains = (
             _smoothed_and_floored(_log_gains(pairs, posteriors[each.scale], frames, each), each) for each in variants
         )
-        filtered = (spectra[index] * np.exp(each @ features.spreading) for each in log_gains)
+        filtered = (spectra[index] * np.exp(each @ spreading) for each in log_gains)
         yield [features.stft.synthesise(each, len(utterances[index])) for each in filtered]

@@ -50,7 +50,7 @@ def guess_levels(speech: Hmm, noise: Hmm, utterances: Sequence[Array]) -> tuple[
 
 def noise_from_pauses(utterances: Sequence[Array], features: Features) -> Hmm:
     quiet = np.concatenate([frames - frames.mean() for frames in map(_quiet_frames, utterances)])
-    means = quiet.mean(axis=0) + LEVELS[:, None, None] + np.outer(TILTS, np.cos(np.linspace(0, np.pi, features.bands)))
+    means = quiet.mean(axis=0) + LEVELS[:, None, None] + np.outer(TILTS, np.cos(np.linspace(0, np.pi, quiet.shape[1])))
     variances = np.broadcast_to(quiet.var(axis=0) + 0.05, means.shape)
     transitions = STAY * np.eye(len(SHARES)) + (1 - STAY) * SHARES
     return Hmm(SHARES, transitions, np.full(means.shape[:2], 1 / len(TILTS)), means, variances, features)

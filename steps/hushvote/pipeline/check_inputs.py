@@ -1,5 +1,6 @@
 """Stage 0's look at all inputs before any long work: audio headers, noises, the lexicon and the LM."""
 
+import itertools
 import shutil
 from collections import Counter
 
@@ -15,6 +16,7 @@ from hushvote.fusion.wer import NOT_WORDS
 from hushvote.pipeline.inputs import Inputs
 
 LONGEST_UTTERANCE = 300  # seconds
+NGRAMS_CHECKED = 1_000_000  # the rest of a larger model is read as stage 0 runs
 
 
 def _check_audio(utterance: Utterance) -> None:
@@ -59,7 +61,9 @@ def _check_words(corpus: Corpus, problems: Problems, notices: list[str]) -> None
                 f"{missing.total()} of {len(words)} {name} words ({len(missing)} distinct) "
                 f"are not in the lexicon and {effect}: {examples}"
             )
-    if corpus.lm and not any(ngram[0] in lexicon for ngram in read_arpa(corpus.lm)):
+    if corpus.lm and not sum(
+        ngram[0] in lexicon for ngram, _ in itertools.islice(read_arpa(corpus.lm), NGRAMS_CHECKED)
+    ):
         problems.append(f"{corpus.lm}: the lexicon has none of this language model's words")
 
 

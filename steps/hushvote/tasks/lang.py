@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from hushvote.asr.lang import UNKNOWN, make_graph, write_lang
-from hushvote.asr.lm import compile_grammar, estimate_bigram, read_arpa
+from hushvote.asr.lm import compile_grammar, estimate_bigram, read_arpa, restrict
 from hushvote.corpora.datadir import read_fields
 from hushvote.corpora.lexicon import read_lexicon
 from hushvote.errors import Problems
@@ -21,11 +21,8 @@ def decoding_lang(
 ) -> None:
     entries = read_lexicon(lexicon, Problems())
     usable = entries.keys() - NOT_WORDS
-    ngrams = read_arpa(lm) if lm else estimate_bigram(read_fields(text).values(), usable)
-    by_probability = sorted(
-        (-scores[0], ngram[0]) for ngram, scores in ngrams.items() if len(ngram) == 1 and ngram[0] in usable
-    )
-    words = sorted(word for _, word in by_probability[:vocabulary])
+    whole = read_arpa(lm) if lm else estimate_bigram(read_fields(text).values(), usable).items()
+    words, ngrams = restrict(whole, usable, vocabulary)
     write_lang(out, entries, words, for_decoding=True, penalty=penalty)
     compile_grammar(ngrams, words, out / "G.fst")
 
