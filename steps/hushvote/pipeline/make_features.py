@@ -22,12 +22,10 @@ def _unit(experiment: Experiment, name: str, shard: Shard, mfcc: list[str]) -> U
     kind = experiment.systems.features_of(name)
     if name == UNSEEN and kind and shard.condition.noise:
         unit = replace(unit, inputs={**unit.inputs, "left_out": layout.noise_hmm(kind, shard.condition.noise)})
-    # Settings of one method share their analysis, if they have the same models.
-    family = (
-        name
-        if name == UNSEEN or name in experiment.systems.own
-        else f"{unit.settings['method']}{f'-{kind}' * bool(kind)}"
-    )
+    # Settings of one method share their analysis, if they have the same models and look at the same bands.
+    shared = unit.settings["method"], kind, unit.settings["variant"].get("bandwidth")
+    stands_alone = name == UNSEEN or name in experiment.systems.own
+    family = name if stands_alone else "-".join(str(each) for each in shared if each)
     return replace(unit, batch=layout.features(family, shard.path))
 
 
