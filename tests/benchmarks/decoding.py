@@ -1,4 +1,4 @@
-"""Decoding against stock Kaldi: the same model, graph and features, on all cores, from MFCCs to confidences.
+"""Decoding against stock Kaldi: the same model, LM and features, on all cores, from MFCCs to confidences.
 
 Each side is scored at the LM weight and penalty that are best for it on what it decoded.
 """
@@ -14,13 +14,14 @@ import stock
 from clock import timed
 
 from hushvote.asr.kaldi import ark, call
-from hushvote.asr.lang import read_words
+from hushvote.asr.lang import make_graph, read_words
 from hushvote.corpora.datadir import read_fields
 from hushvote.files import read_json, write_lines
 from hushvote.fusion.rover import rover
 from hushvote.fusion.voting import Voting
 from hushvote.fusion.wer import score
 from hushvote.tasks import decoding
+from hushvote.tasks.lang import decoding_lang
 from hushvote.tasks.tuning import choose_weights, hypotheses_of
 
 LANG = Path("data/lang_test")
@@ -82,6 +83,17 @@ def noisy_subset(name, scratch):
     return jobs, references
 
 
+def stock_graph(model, scratch):
+    """The run's graph without its word penalty."""
+    inputs = read_json(Path("exp/log/data/lang_test.json"))["calls"][0]
+    lang, graph = (Path(tempfile.mkdtemp(dir=scratch)) for _ in range(2))
+    decoding_lang(
+        lang, **{name: Path(path) for name, path in inputs["inputs"].items()}, **inputs["values"] | {"penalty": 0}
+    )
+    make_graph(lang, model, graph)
+    return graph
+
+
 def librispeech(options):
     os.chdir(options.librispeech)
     with tempfile.TemporaryDirectory() as scratch:
@@ -92,20 +104,23 @@ def librispeech(options):
             jobs = [job | changes | {"out": folder / str(index)} for index, job in enumerate(subset[0])]
             return on_all_cores(task, jobs), wers(tuned(jobs, subset[1]), subset[1]).mean()
 
-        target = TOLERANCE * measure(stock.decode, dev)[1]
-        narrowed = next(
-            (beams for beams in NARROWED if measure(stock.decode, dev, beams=beams)[1] <= target), stock.STOCK
-        )
+        as_stock = {"lm_weight": stock.LM_WEIGHT, "graph": stock_graph(dev[0][0]["model"], Path(scratch))}
+        target = TOLERANCE * measure(stock.decode, dev, **as_stock)[1]
+
+        def narrowed(**changes):
+            meets = (beams for beams in NARROWED if measure(stock.decode, dev, beams=beams, **changes)[1] <= target)
+            return changes | {"beams": next(meets, stock.STOCK)}
+
+        peers = {
+            "stock Kaldi": as_stock | {"beams": stock.STOCK},
+            "stock, narrowed on dev": narrowed(**as_stock),
+            "the same, with our acoustic scale and word penalty": narrowed(),
+        }
         seconds, wer = measure(decoding.decode, test)
-        for peer, beams in (("stock Kaldi", stock.STOCK), (f"stock, beams narrowed on dev to {narrowed}", narrowed)):
-            their_seconds, their_wer = measure(stock.decode, test, beams=beams)
-            yield (
-                "tri3b with confidences, noisy LibriSpeech",
-                peer,
-                their_seconds,
-                seconds,
-                f"WER {wer:.1f} against {their_wer:.1f}",
-            )
+        for peer, changes in peers.items():
+            their_seconds, their_wer = measure(stock.decode, test, **changes)
+            notes = f"WER {wer:.1f} against {their_wer:.1f}; beams {changes['beams']}"
+            yield "tri3b with confidences, noisy LibriSpeech", peer, their_seconds, seconds, notes
 
 
 def hd_grid(options):

@@ -5,6 +5,7 @@ import gzip
 from hushvote.asr.features import adapted, transformed
 from hushvote.asr.kaldi import STREAM, ark, call, command, run
 
+LM_WEIGHT = 12
 STOCK = (10, 2000, 13, 7000, 6)  # beam and max-active of each pass, then the lattice beam
 
 
