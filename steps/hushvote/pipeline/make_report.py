@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from hushvote.frontends.presets import settings_of
 from hushvote.jobs.unit import Input, Unit
 from hushvote.pipeline import layout
-from hushvote.pipeline.experiment import Experiment
+from hushvote.pipeline.experiment import EVALUATED, Experiment
 from hushvote.pipeline.measure_snr import measurements
 from hushvote.pipeline.provenance import provenance
 from hushvote.pipeline.search_subsets import SUMMARY, wanted_deltas
@@ -46,11 +47,11 @@ def units(experiment: Experiment) -> Iterator[Unit]:
         "synthetic_speech": corpora[0].synthetic,
         "synthetic_noise": any(not noise.clips for noise in experiment.inputs.noises + experiment.inputs.snr_noises),
         "conditions": [
-            vars(each) | {"parts": {name: layout.part(name, each.name) for name in ("dev", "test")}}
+            vars(each) | {"parts": {name: layout.part(name, each.name) for name in EVALUATED}}
             for each in experiment.conditions
         ],
         "measurements": measurements(experiment),
-        "hd_grid": {name: experiment.systems.presets[name] for name in experiment.systems.grid},
+        "hd_grid": {name: settings_of(experiment.systems.presets[name]) for name in experiment.systems.grid},
         "own_front_ends": list(experiment.systems.own),
         "stale_stages": experiment.stale_stages,
     }

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hushvote.report.cells import interval, p_value
 from hushvote.report.results import ORACLES, Results
-from hushvote.report.tables import change, interval, p_value
 
 # Each claim says that the first system's mean test WER is below that of each other one.
 ORDERINGS = {
@@ -33,14 +33,12 @@ class Claim:
 def answer(results: Results) -> str:
     if not results.ranking:
         best = results.snr[~results.snr.method.isin(ORACLES)].groupby("method").snr_out.mean()
-        return (
-            "This run has no results."
-            if best.empty
-            else f"{best.idxmax()} gives the highest mean output SNR: {best.max():.1f} dB."
-        )
+        if best.empty:
+            return "This run has no results."
+        return f"{best.idxmax()} gives the highest mean output SNR: {best.max():.1f} dB."
     system = next(system for system in results.ranking if system not in ORACLES)
-    row, relative = results.at(system), change(results, system)
-    text = f"{system} has the lowest mean test WER: {row.wer:.1f}% (95% interval {interval(results, system)})."
+    row, relative = results.at(system), results.change(system)
+    text = f"{system} has the lowest mean test WER: {row.wer:.1f}% (95% interval {interval(row)})."
     if system == "cmn" or not relative:
         return text + " Nothing here improves on doing no denoising." * (len(results.ranking) > 1)
     text += f" That is {-relative:.0f}% fewer errors than cmn's {results.at('cmn').wer:.1f}%"
@@ -68,12 +66,8 @@ def claims(results: Results) -> Iterator[Claim]:
             yield Claim("Fusion", text, held, wers(*systems))
     if len(results.present("hd-delta1", "hd-delta0")) == 2:
         held = results.at("hd-delta1").wer - results.at("hd-delta0").wer <= COMPARABLE
-        yield Claim(
-            "Fusion",
-            f"Eq. 1 with test WERs comes close to the best subset (within {COMPARABLE})",
-            held,
-            wers("hd-delta1", "hd-delta0"),
-        )
+        text = f"Eq. 1 with test WERs comes close to the best subset (within {COMPARABLE})"
+        yield Claim("Fusion", text, held, wers("hd-delta1", "hd-delta0"))
     if results.search:
         with_test, with_dev = (results.search["picks"][name]["pearson"] for name in ("hd-delta1", "hd-delta2"))
         if None not in (with_test, with_dev):

@@ -5,12 +5,14 @@ from pathlib import Path
 
 import jinja2
 
-from hushvote.report import tables
+from hushvote.report.cells import Table
 from hushvote.report.claims import answer, claims, warnings
 from hushvote.report.figures import write_figures
 from hushvote.report.listening import data_uri, load_samples
 from hushvote.report.results import Results
+from hushvote.report.tables import tables_by_section
 
+SECTIONS = {"overview": "Overview", "fusion": "The fusion paper", "hmm": "The HMM paper", "beyond": "Beyond the papers"}
 LATEX = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -29,7 +31,7 @@ def as_latex(text: str) -> str:
     return text.translate(str.maketrans(LATEX))
 
 
-def markdown_table(table: tables.Table) -> str:
+def markdown_table(table: Table) -> str:
     """Padded, so that it also reads well in a terminal."""
     rows = [list(map(as_markdown, row)) for row in (table.header, *([row.label, *row.cells] for row in table.rows))]
     widths = [max(3, *map(len, column)) for column in zip(*rows)]
@@ -41,29 +43,24 @@ def markdown_table(table: tables.Table) -> str:
 
 
 def write_report(results: Results, out: Path) -> None:
-    pictures = write_figures(results, out)
-    sections = {
-        "overview": ("Overview", [tables.overview(results)] if results.ranking else []),
-        "fusion": ("The fusion paper", tables.fusion_paper(results)),
-        "hmm": ("The HMM paper", tables.hmm_paper(results)),
-        "beyond": ("Beyond the papers", tables.beyond_the_papers(results)),
-    }
+    pictures, tables = write_figures(results, out), tables_by_section(results)
+    sections = [
+        {
+            "key": key,
+            "title": title,
+            "tables": tables[key],
+            "pictures": [each for each in pictures if each.section == key],
+        }
+        for key, title in SECTIONS.items()
+        if tables[key]
+    ]
     content = {
         "data": results.data_name(),
         "answer": answer(results),
         "warnings": list(warnings(results)),
         "claims": list(claims(results)),
-        "sections": [
-            {
-                "key": key,
-                "title": title,
-                "tables": shown,
-                "pictures": [each for each in pictures if each.section == key],
-            }
-            for key, (title, shown) in sections.items()
-            if shown
-        ],
-        "details": tables.details(results),
+        "sections": sections,
+        "details": tables["details"],
         "samples": load_samples(results.samples) if results.samples else [],
         "provenance": results.facts["provenance"],
     }

@@ -8,8 +8,8 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
+from hushvote.report.cells import number
 from hushvote.report.results import ORACLES, Results
-from hushvote.report.tables import number
 
 BLUE, RED, GREY = "#1f63a8", "#c8452d", "#8a8f98"
 STYLE = {
@@ -79,8 +79,8 @@ def _waveforms(example: Path, noise: str) -> Figure:
 def _hd_parameters(results: Results) -> Figure:
     figure, grid = _figure(2.8), results.facts["hd_grid"]
     wers = np.array([results.at(name).wer for name in grid])
-    panels = figure.subplots(1, 4, sharey=True)
-    for axes, parameter in zip(panels, ("vsm", "nfl", "rfs", "nsa")):
+    panels = figure.subplots(1, len(results.hd_parameters), sharey=True)
+    for axes, parameter in zip(panels, results.hd_parameters):
         values, places = np.unique([each[parameter] for each in grid.values()], return_inverse=True)
         axes.plot(places, wers, ".", color=GREY)
         axes.plot([wers[places == place].mean() for place in range(len(values))], "o-", color=BLUE)
@@ -94,8 +94,7 @@ def _against_snr(results: Results) -> Figure:
     figure = _figure(4)
     axes = figure.subplots()
     for system in (system for system in results.ranking if system not in ORACLES):
-        wers = [np.mean([results.at(system, each).wer for each in group]) for group in results.by_snr.values()]
-        axes.plot(list(results.by_snr), wers, "o-", label=system)
+        axes.plot(list(results.by_snr), results.wers_by_snr(system), "o-", label=system)
     axes.set(xlabel="SNR", ylabel="Test WER (%), mean over noises")
     figure.legend(loc="outside right upper", frameon=False)
     return figure

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import pandas as pd
@@ -11,6 +12,13 @@ from hushvote.files import read_json
 
 MEAN = "mean/all"  # the row of intervals.csv for the mean over conditions; no noise can have this name
 ORACLES = frozenset({"hd-star", "hd-delta0", "hd-delta1", "wfr", "cfr", "hmm-oracle", "pairwise-oracle"})
+LADDER = {
+    "mono0a": ("Monophone", "CMN", "flat start"),
+    "tri1": ("Triphone", "CMN", "mono0a"),
+    "tri2a": ("Triphone", "CMN", "tri1"),
+    "tri2b": ("Triphone", "CMN + LDA + MLLT", "tri2a"),
+    "tri3b": ("Triphone", "CMN + LDA + MLLT + SAT", "tri2b"),
+}
 
 
 def write_csv(path: Path, header: str, rows: list[list[Any]]) -> pd.DataFrame:
@@ -40,11 +48,13 @@ class Results:
 
     @cached_property
     def conditions(self) -> list[str]:
-        return (
-            self.published["wer"]["conditions"]
-            if self.like_aurora4
-            else [each["name"] for each in self.facts["conditions"]]
-        )
+        if self.like_aurora4:
+            return self.published["wer"]["conditions"]
+        return [each["name"] for each in self.facts["conditions"]]
+
+    @cached_property
+    def hd_parameters(self) -> list[str]:
+        return list(next(iter(self.facts["hd_grid"].values()), ()))
 
     @cached_property
     def _by_key(self) -> dict[tuple[str, str, str], Any]:
@@ -60,7 +70,7 @@ class Results:
     @cached_property
     def ranking(self) -> list[str]:
         """By mean test WER, without HD's single settings, the lower rungs and cmn's other name."""
-        hidden = {*self.facts["hd_grid"], "mono0a", "tri1", "tri2a", "tri2b", "tri3b"}
+        hidden = {*self.facts["hd_grid"], *LADDER}
         return sorted(
             (system for system in self.choices if system not in hidden), key=lambda system: self.at(system).wer
         )
@@ -79,6 +89,15 @@ class Results:
         return {
             f"{' to '.join(f'{end:g}' for end in snr)} dB": groups[snr] for snr in sorted(groups) if len(groups) > 1
         }
+
+    def wers_by_snr(self, system: str) -> list[float]:
+        """At each SNR, the mean over the noises."""
+        return [fmean(self.at(system, condition).wer for condition in group) for group in self.by_snr.values()]
+
+    def change(self, system: str) -> float | None:
+        """The mean test WER against cmn's, in percent."""
+        baseline = self.at("cmn").wer
+        return 100 * (self.at(system).wer / baseline - 1) if baseline else None
 
     def data_name(self, fact: str = "corpus") -> str:
         speech = f"synthetic speech ({self.facts[fact]})" if self.facts["synthetic_speech"] else self.facts[fact]
