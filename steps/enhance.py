@@ -29,9 +29,7 @@ def main() -> None:
         recordings = [
             to_our_rate(blocks_of(each.source), form.rate, form.channels) for each, form in zip(speaker, forms)
         ]
-        for each, form, before, after in zip(
-            speaker, forms, recordings, enhancer(recordings, min(form.rate for form in forms))
-        ):
+        for each, form, before, after in zip(speaker, forms, recordings, enhancer(recordings)):
             blocks = functools.partial(at_own_rate, functools.partial(blocks_of, each.source), form.rate, before, after)
             write_blocks(targets[each.id], blocks, form)
     collection.write_tables(options.output, targets)

@@ -62,9 +62,8 @@ def enhance(
     frames, step = samples[:, None] if samples.ndim == 1 else samples, BLOCK_SECONDS * int(rate)
     blocks = [frames[start : start + step] for start in range(0, len(frames), step)]
     before = to_our_rate(blocks, rate, frames.shape[1])
-    return np.concatenate(
-        [frames[:0], *at_own_rate(lambda: blocks, int(rate), before, enhancer([before], rate)[0])]
-    ).reshape(samples.shape)
+    (after,) = enhancer([before])
+    return np.concatenate([frames[:0], *at_own_rate(lambda: blocks, int(rate), before, after)]).reshape(samples.shape)
 
 
 def mix_noise(speech: Array, noise: Array, snr: float | tuple[float, float], *, seed: int | str = 0) -> Array:

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import soxr
 
 from helpers import RATE, decibels, hiss, syllables
 from hushvote import api
@@ -79,12 +80,12 @@ def test_bad_input_is_refused(samples, settings, cause):
         api.enhance(samples, RATE, "wf", **settings)
 
 
-def test_hmm_mmse_ignores_the_bands_that_telephone_speech_lacks(model_dir):
+@pytest.mark.parametrize("stored_at", [8000, 16000, 44100])
+def test_hmm_mmse_ignores_the_bands_that_telephone_speech_lacks(model_dir, stored_at):
     speech = syllables(6, rate=8000)
-    noisy = speech + hiss(6, 0.05, rate=8000)
-    told, untold = (
-        api.enhance(noisy, 8000, "hmm-mmse", models=model_dir, **each) for each in ({}, {"bandwidth": 8000})
+    speech, noisy = (soxr.resample(each, 8000, stored_at) for each in (speech, speech + hiss(6, 0.05, rate=8000)))
+    found, all_bands = (
+        decibels(speech, api.enhance(noisy, stored_at, "hmm-mmse", models=model_dir, **each) - speech)
+        for each in ({}, {"bandwidth": 8000})
     )
-    assert decibels(speech, told - speech) > max(
-        decibels(speech, noisy - speech) + 6, decibels(speech, untold - speech)
-    )
+    assert found > max(decibels(speech, noisy - speech) + 6, all_bands)

@@ -13,7 +13,6 @@ from hushvote.frontends.presets import LISTENING, METHODS, Values, read_presets,
 from hushvote.frontends.registry import enhance_variants
 
 STEP = RATE // 100
-PASSBAND = 0.46  # of the rate; above it, resampling and recorders alike have rolled off
 
 
 class Enhancer:
@@ -33,15 +32,14 @@ class Enhancer:
 
             self.models = load_models(models, preset["features"])
 
-    def __call__(self, recordings: Sequence[Array], own_rate: int) -> list[Array]:
-        """One speaker's recordings (frames, channels), converted to 16 kHz from `own_rate`; channel by channel."""
-        is_narrow = self.method == "hmm-mmse" and own_rate < RATE
-        settings = ({"bandwidth": PASSBAND * own_rate} if is_narrow else {}) | self.settings
+    def __call__(self, recordings: Sequence[Array]) -> list[Array]:
+        """One speaker's recordings at 16 kHz (frames, channels), channel by channel."""
         enhanced = [np.empty_like(recording) for recording in recordings]
         for channel in range(max(recording.shape[1] for recording in recordings)):
             having = [index for index, recording in enumerate(recordings) if channel < recording.shape[1]]
             utterances = [recordings[index][:, channel] for index in having]
-            for index, (version,) in zip(having, enhance_variants(self.method, utterances, [settings], self.models)):
+            versions = enhance_variants(self.method, utterances, [self.settings], self.models)
+            for index, (version,) in zip(having, versions):
                 enhanced[index][:, channel] = version
         return enhanced
 
@@ -60,15 +58,16 @@ def at_own_rate(blocks: Callable[[], Iterable[Array]], rate: int, before: Array,
 
     What lies above 8 kHz is kept, and follows the gain of the highest frequencies below.
     """
+    if rate == RATE:
+        yield after
+        return
     second = 0
     for block in blocks():
         lead, seconds = min(second, 1), -(-len(block) // rate)
         around = slice((second - lead) * RATE, (second + seconds + 1) * RATE)
         old, new = before[around], after[around]
         second += seconds
-        if rate == RATE:
-            yield new[lead * RATE :][: len(block)]
-        elif len(old) < STEP:
+        if len(old) < STEP:
             yield block
         else:
             gain = _treble_gain(old, new, (lead + np.arange(len(block)) / rate) * RATE).astype(np.float32)

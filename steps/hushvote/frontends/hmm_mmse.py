@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hushvote.arrays import Array
-from hushvote.audio.source import RATE
+from hushvote.audio.bandwidth import occupied_bandwidth
 from hushvote.frontends.models import Models
 from hushvote.hmm.adaptation import adapt
 from hushvote.hmm.densities import expand
-from hushvote.hmm.features import unit_power_gain
+from hushvote.hmm.features import Features, unit_power_gain
 from hushvote.hmm.model import Hmm
 from hushvote.hmm.vts import Pairs
 
@@ -22,7 +22,7 @@ class Settings:
     smoothing: float = 0  # the weight of each neighbouring frame's log gain
     detail: float = 0  # 0 takes each pair's mean log gain; 1 corrects it fully for the frame's own deviation
     wiener_power: float | None = None  # if set, average the pairs' Wiener gains to this power, not their log gains
-    bandwidth: float = RATE / 2  # Hz; bands that reach above it are empty, and would mislead the models
+    bandwidth: float | None = None  # Hz; if not set, it is found from the sound
 
 
 def _log_gains(pairs: Pairs, posteriors: Array, frames: Array, settings: Settings) -> Array:
@@ -44,11 +44,16 @@ def _lowest(model: Hmm, bands: int) -> Hmm:
     return replace(model, means=model.means[..., :bands], variances=model.variances[..., :bands])
 
 
+def _filled_bands(features: Features, bandwidth: float) -> int:
+    """How many bands lie wholly below this frequency. The empty ones above it would mislead the models."""
+    above = features.stft.frequencies.round() > bandwidth
+    return max(2, int((~features.spreading[:, above].any(axis=1)).sum()))
+
+
 def enhance(utterances: Sequence[Array], variants: Sequence[Settings], models: Models) -> Iterator[list[Array]]:
     features, gain = models.speech.features, np.median([unit_power_gain(samples) for samples in utterances])
     spectra = [features.stft.analyse(samples) for samples in utterances]
-    above = features.stft.frequencies.round() > min(each.bandwidth for each in variants)
-    bands = max(2, int((~features.spreading[:, above].any(axis=1)).sum()))
+    bands = _filled_bands(features, variants[0].bandwidth or occupied_bandwidth(utterances))
     spreading = np.vstack([features.spreading[: bands - 1], features.spreading[bands - 1 :].sum(axis=0)])
     observations = [features.of(each * gain)[:, :bands] for each in spectra]
     fit = adapt(_lowest(models.speech, bands), [_lowest(noise, bands) for noise in models.noises], observations)
