@@ -26,9 +26,8 @@ def main() -> None:
     options = parser.parse()
     if options.output.suffix != ".npz":
         raise UserError(f"{options.output}: a model's name must end in .npz")
-    states, mixtures = default(
-        f"{'mmse_' * (options.features != 'cepstra')}{'noise' if options.noise else 'speech'}_hmm"
-    )
+    is_noise = options.noise or options.part == "model"
+    states, mixtures = default(f"{'mmse_' * (options.features != 'cepstra')}{'noise' if is_noise else 'speech'}_hmm")
 
     from hushvote.audio.io import read
     from hushvote.audio.mix import band_limit
@@ -39,14 +38,13 @@ def main() -> None:
     from hushvote.hmm.training import train_noise_hmm, train_speech_hmm
 
     shape = KINDS[options.features], (options.states or states, options.mixtures or mixtures), options.iterations
-    if options.part == "model":  # it will meet mix_noise.py's mixtures, whose noise is band-limited
-        model = train_noise_hmm(band_limit(load_part(noise_at(options.audio), "model")), *shape)
-    elif options.noise:
-        model = train_noise_hmm(load_part(noise_at(options.audio), "all"), *shape)
+    if is_noise:
+        samples = load_part(noise_at(options.audio), options.part)
+        # That part will meet mix_noise.py's mixtures, whose noise is band-limited.
+        model = train_noise_hmm(band_limit(samples) if options.part == "model" else samples, *shape)
     else:
-        model = train_speech_hmm(
-            ((read(each.source) for each in group) for group in Collection(options.audio).speakers), *shape
-        )
+        speakers = Collection(options.audio).speakers
+        model = train_speech_hmm(((read(each.source) for each in group) for group in speakers), *shape)
     model.save(options.output)
 
 
