@@ -25,7 +25,7 @@ def main() -> None:
     aligned = align(references, hypotheses, case_sensitive=options.case_sensitive)
     for key, pairs in aligned.items() if options.alignments else ():
         print(describe(key, pairs))
-    print(count_errors(pair for pairs in aligned.values() for pair in pairs))
+    print(count_errors(aligned.values()))
 
 
 if __name__ == "__main__":

@@ -13,11 +13,11 @@ from typing import Any
 from hushvote.errors import UserError
 
 
-def decode(content: bytes, name: object) -> str:
+def decode(content: bytes, name: object, first_line: int = 1) -> str:
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
+        line = content.count(b"\n", 0, error.start) + first_line
         raise UserError(f"{name}:{line}: not UTF-8 text; save the file as UTF-8") from None
     if "\0" in text:
         raise UserError(f"{name}: not UTF-8 text (it holds NUL bytes); save the file as UTF-8")

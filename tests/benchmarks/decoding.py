@@ -13,8 +13,9 @@ import numpy as np
 import stock
 from clock import timed
 
+from hushvote.asr.graph import make_graph
 from hushvote.asr.kaldi import ark, call
-from hushvote.asr.lang import make_graph, read_words
+from hushvote.asr.lang import read_words
 from hushvote.corpora.datadir import read_fields
 from hushvote.files import read_json, write_lines
 from hushvote.fusion.rover import rover

@@ -39,9 +39,10 @@ def test_all_subsets_at_once_equal_one_rover_each():
 
 
 def test_gamma_is_least_squares():
-    average, diversity = np.random.default_rng(0).uniform(5, 20, (2, 50))
-    assert fit_gamma(average, diversity, average - 0.4 * diversity) == pytest.approx(0.4)
-    assert fit_gamma(average, 0 * diversity, average) == 0
+    wers, diversity = np.random.default_rng(0).uniform(5, 20, (2, 50))
+    neighbours, average = np.column_stack([range(50), range(-1, 49)]), (wers + np.roll(wers, 1)) / 2
+    assert fit_gamma(wers, neighbours, diversity, average - 0.4 * diversity) == pytest.approx(0.4)
+    assert fit_gamma(wers, neighbours, 0 * diversity, average) == 0
 
 
 @pytest.mark.parametrize(("systems", "size"), [(30, 4), (18, 9), (5, 5), (5, 1)])

@@ -57,6 +57,15 @@ def test_digital_silence_and_unused_mixtures_leave_a_sound_model():
     assert model.transitions.min() > 0
 
 
+def test_a_file_of_format_1_opens(tmp_path):
+    parameters = {"start": [1.0], "transitions": [[1.0]], "weights": [[1.0]]}
+    parameters |= {"means": np.full((1, 1, 26), 3.0), "variances": np.full((1, 1, 26), 2.0)}
+    np.savez(tmp_path / "stored.npz", format=1, features=[480, 160, 26, 700, 1e-8], **parameters)
+    model = load_hmm(tmp_path / "stored.npz")
+    assert model.features == KINDS["mel"]
+    assert all(np.array_equal(getattr(model, name), values) for name, values in parameters.items())
+
+
 def test_model_files(tmp_path):
     model = train_noise_hmm(hiss(0.05), KINDS["mel"], (4, 4), 2)
     model.save(tmp_path / "a.npz")

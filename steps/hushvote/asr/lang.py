@@ -2,10 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from hushvote.asr.kaldi import call, command, run
+from hushvote.asr.kaldi import command, run
 from hushvote.corpora.lexicon import Lexicon
 from hushvote.files import read_lines, write_lines
 
@@ -112,29 +112,8 @@ def read_words(lang: Path) -> list[str]:
     return [line.split()[0] for _, line in read_lines(lang / "words.txt")]
 
 
-def make_graph(lang: Path, model: Path, out: Path) -> None:
-    """HCLG.fst for a trained model."""
-    labels, disambiguation, clg = out / "ilabels", out / "disambig_tid.int", out / "CLG.fst"
-    info = dict(line.split() for line in call("tree-info", model / "tree").decode().splitlines())
-    context = {"context_size": info["context-width"], "central_position": info["central-position"]}
-    determinise = command("fstdeterminizestar", use_log=True)
-    run(
-        command("fsttablecompose", lang / "L_disambig.fst", lang / "G.fst"),
-        determinise,
-        command("fstminimizeencoded"),
-        command("fstpushspecial"),
-        command("fstcomposecontext", labels, read_disambig_syms=lang / "disambig.int", **context),
-        ["fstarcsort", "--sort_type=ilabel", "-", str(clg)],
-    )
-    run(
-        command("make-h-transducer", labels, model / "tree", model / "final.mdl", disambig_syms_out=disambiguation),
-        command("fsttablecompose", "-", clg),
-        determinise,
-        command("fstrmsymbols", disambiguation),
-        command("fstrmepslocal"),
-        command("fstminimizeencoded"),
-        command("add-self-loops", model / "final.mdl", self_loop_scale=0.1, reorder=True),
-        ["fstconvert", "--fst_type=const", "-", str(out / "HCLG.fst")],
-    )
-    for path in (labels, disambiguation, clg):
-        path.unlink()
+def as_numbers(text: Iterable[tuple[str, Sequence[str]]], lang: Path) -> bytes:
+    """Each utterance's word numbers, as compile-train-graphs takes them."""
+    numbers = {word: str(number) for number, word in enumerate(read_words(lang))}
+    lines = ([key, *(numbers.get(word) or numbers[UNKNOWN] for word in words)] for key, words in text)
+    return "".join(f"{' '.join(line)} \n" for line in lines).encode()

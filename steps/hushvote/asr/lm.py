@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hushvote.asr.kaldi import call
 from hushvote.errors import UserError
-from hushvote.files import split_words, write_lines
+from hushvote.files import decode, split_words, write_lines
 
 START, END = "<S>", "</S>"
 MOST_NGRAMS = 5_000_000  # more make a graph that does not fit a job
@@ -25,10 +25,7 @@ def _unpacked_lines(path: Path) -> Iterator[tuple[str, list[str]]]:
     with subprocess.Popen(["gzip", "-dcf", "--", path], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as gzip:
         assert gzip.stdout
         for number, line in enumerate(gzip.stdout, 1):
-            try:
-                yield f"{path}:{number}", split_words(line.decode("utf-8-sig").upper())
-            except UnicodeDecodeError:
-                raise UserError(f"{path}:{number}: not UTF-8 text; save the file as UTF-8") from None
+            yield f"{path}:{number}", split_words(decode(line, path, number).upper())
 
 
 def read_arpa(path: Path) -> Iterator[tuple[Ngram, Scores]]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from hushvote.asr import features
 from hushvote.asr.kaldi import STREAM, Command, ark, call, command, run
-from hushvote.asr.lang import SILENCE_PHONES, UNKNOWN, read_words
+from hushvote.asr.lang import SILENCE_PHONES, as_numbers
 from hushvote.files import write_lines
 
 POWER = 0.25  # a state's share of the Gaussians grows with this power of its frames
@@ -75,12 +75,12 @@ class Trainer:
         self._estimate(0, min_gaussian_occupancy=3)
         self._iterate(MONOPHONES)
 
-        run(*features.transformed(self.out, ark(self.data.mfcc), self.features))
+        self._transform(self.features)
         self._compile_graphs()
         self._finish()
 
     def deltas(self, previous: Path, leaves: int) -> None:
-        run(*features.transformed(self.out, ark(self.data.mfcc), self.features))
+        self._transform(self.features)
         self._build_tree(previous, leaves)
         self._iterate(TRIPHONES)
         self._finish()
@@ -99,9 +99,9 @@ class Trainer:
             call("est-mllt", update, self.statistics)
             call("gmm-transform-means", update, self.model, self.model)
             call("compose-transforms", update, matrix, matrix)
-            run(*features.transformed(self.out, ark(self.data.mfcc), self.features))
+            self._transform(self.features)
 
-        run(*features.transformed(self.out, ark(self.data.mfcc), self.features))
+        self._transform(self.features)
         self._build_tree(previous, leaves)
         self._iterate(TRIPHONES, estimate_mllt)
         self._finish()
@@ -111,7 +111,7 @@ class Trainer:
         shutil.copyfile(previous / "final.mat", self.out / "final.mat")
         unadapted, transforms = ark(self.scratch / "unadapted.ark"), self.scratch / "trans.ark"
         for target in (unadapted, self.features):
-            run(*features.transformed(self.out, ark(self.data.mfcc), target))
+            self._transform(target)
 
         def estimate_fmllr(model: Path = self.model, alignments: str = self.alignments) -> None:
             step = self.scratch / "step.ark"
@@ -130,20 +130,16 @@ class Trainer:
         call("gmm-est", self.model, self.statistics, self.out / "final.alimdl", remove_low_count_gaussians=False)
         shutil.rmtree(self.scratch)
 
+    def _transform(self, target: str) -> None:
+        run(*features.transformed(self.out, ark(self.data.mfcc), target))
+
     def _in_order(self) -> str:
         """Tells Kaldi that features are asked for in the order stored, so that it need not hold them all."""
         return self.features.replace("ark:", "ark,s,cs:")
 
     def _compile_graphs(self, only: set[str] | None = None) -> None:
-        numbers = {word: number for number, word in enumerate(read_words(self.lang))}
-        text = "".join(
-            f"{key} {' '.join(str(numbers.get(word, numbers[UNKNOWN])) for word in words)}\n"
-            for key, words in self.data.text.items()
-            if only is None or key in only
-        )
-        call(
-            "compile-train-graphs", self.tree, self.model, self.lang / "L.fst", STREAM, self.graphs, feed=text.encode()
-        )
+        text = as_numbers((entry for entry in self.data.text.items() if only is None or entry[0] in only), self.lang)
+        call("compile-train-graphs", self.tree, self.model, self.lang / "L.fst", STREAM, self.graphs, feed=text)
 
     def _align(self, beam: float = 10) -> None:
         arguments = self.model, self.graphs, self._in_order(), self.alignments
@@ -158,13 +154,8 @@ class Trainer:
         questions = self.scratch / "questions"
         call("acc-tree-stats", old_model, self.features, old_alignments, self.statistics, ci_phones=SILENCE_PHONES)
         clusters = call("cluster-phones", self.statistics, self.lang / "sets.int", "-")
-        call(
-            "compile-questions",
-            topology,
-            "-",
-            questions,
-            feed=clusters + (self.lang / "extra_questions.int").read_bytes(),
-        )
+        clusters += (self.lang / "extra_questions.int").read_bytes()
+        call("compile-questions", topology, "-", questions, feed=clusters)
         arguments = self.statistics, self.lang / "roots.int", questions, topology, self.tree
         call("build-tree", *arguments, max_leaves=leaves, cluster_thresh=-1)
         call("gmm-init-model", self.tree, self.statistics, topology, self.model)

@@ -20,6 +20,7 @@ from hushvote.files import replacing
 NOISEX_RATE = 19980  # its .mat files do not store one
 LOUDEST = 32767 / 32768
 BLOCK_SECONDS = 20
+FLOAT_ENCODINGS = ("FLOAT", "DOUBLE")  # these cannot clip, and may hold NaN
 SEGMENT_OVERSHOOT = 0.5  # seconds; what Kaldi's extract-segments forgives
 
 
@@ -148,9 +149,9 @@ def container_of(path: Path) -> str:
 def write_blocks(path: Path, blocks: Callable[[], Iterable[Array]], form: Form) -> None:
     """Write in the form's encoding if the file's format has it. `blocks` is gone through twice, so as never to clip."""
     container, encoding = container_of(path), form.encoding
-    if not (encoding.startswith(("PCM", "FLOAT", "DOUBLE", "OPUS")) and soundfile.check_format(container, encoding)):
+    if not (encoding.startswith(("PCM", "OPUS", *FLOAT_ENCODINGS)) and soundfile.check_format(container, encoding)):
         encoding = soundfile.default_subtype(container)
-    gain = np.float32(1 if encoding in ("FLOAT", "DOUBLE") else min(map(headroom, blocks()), default=1))
+    gain = np.float32(1 if encoding in FLOAT_ENCODINGS else min(map(headroom, blocks()), default=1))
     try:
         with replacing(path) as name, soundfile.SoundFile(name, "w", *form[:2], encoding, format=container) as sound:
             for block in blocks():

@@ -31,6 +31,15 @@ class Corpus:
     noisy: dict[str, dict[str, list[Utterance]]] = field(default_factory=dict)  # ready mixed, by condition and set
     notices: list[str] = field(default_factory=list)
 
+    @property
+    def recorded(self) -> dict[str, dict[str, list[Utterance]]]:
+        """The sets of each condition that the corpus itself has."""
+        return {CLEAN: self.sets, **self.noisy}
+
+    def utterances(self, name: str, condition: str) -> list[Utterance]:
+        """A set as recorded in this condition, or else the clean one, to which the recipe adds the noise."""
+        return self.noisy.get(condition, self.sets)[name]
+
     def expect(self, name: str, published: int) -> None:
         if len(self.sets[name]) != published:
             self.notices.append(f"{self.name} {name} has {len(self.sets[name])} utterances; the paper has {published}")

@@ -106,8 +106,12 @@ def write_data_dir(folder: Path, utterances: list[Utterance], audio: dict[str, s
     write_lines(folder / "wav.scp", (f"{each.id} {audio[each.id]}" for each in utterances))
     write_lines(folder / "text", (" ".join((each.id, *each.words)) for each in utterances))
     write_lines(folder / "utt2spk", (f"{each.id} {each.speaker}" for each in utterances))
-    speakers = by_speaker(utterances).items()
-    write_lines(folder / "spk2utt", (" ".join((name, *(each.id for each in group))) for name, group in speakers))
+    write_spk2utt(folder, by_speaker(utterances))
+
+
+def write_spk2utt(folder: Path, speakers: dict[str, list[Utterance]]) -> None:
+    lines = (" ".join((name, *(each.id for each in group))) for name, group in speakers.items())
+    write_lines(folder / "spk2utt", lines)
 
 
 def matches(root: Path) -> bool:

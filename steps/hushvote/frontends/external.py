@@ -29,9 +29,7 @@ def enhance(
             lengths.append({key: len(samples) for key, samples in speaker.items()})
             for key, samples in speaker.items():
                 write(noisy / f"{safe_name(key)}.wav", samples)
-        if code := subprocess.run(
-            ["bash", "-c", f'{command} "$@"', "front-end", noisy, enhanced], cwd=folder
-        ).returncode:
+        if code := subprocess.call(["bash", "-c", f'{command} "$@"', "front-end", noisy, enhanced], cwd=folder):
             raise UserError(f"the front-end `{command}` ended with code {code}")
         written = {path.stem: path for path in audio_files(enhanced)}
 

@@ -52,6 +52,10 @@ class Hypotheses:
     def timed(self) -> bool:
         return not np.isnan(self.numbers[:, 0]).any()
 
+    @property
+    def has_confidences(self) -> bool:
+        return not np.isnan(self.numbers[:, 2]).any()
+
     def with_rising_starts(self) -> "Hypotheses":
         """ROVER's averaged times can cross, and a CTM's words are read in order of time. This keeps their order."""
         numbers = self.numbers.copy()

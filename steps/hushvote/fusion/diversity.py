@@ -51,11 +51,8 @@ class Contest:
     def pairwise_distances(self) -> Array:
         """(systems, systems) edit distances, in percent of the systems' mean length. No ROVER and no reference."""
         distances = np.asarray(sum(cdist(heard, heard, scorer=Levenshtein.distance) for heard in self.strings))
-        return (
-            100
-            * distances
-            / max(sum(len(each) for heard in self.strings for each in heard) / len(self.pool.systems), 1)
-        )
+        mean_length = sum(len(each) for heard in self.strings for each in heard) / len(self.pool.systems)
+        return 100 * distances / max(mean_length, 1)
 
     def _batches(self, count: int, heard: list[str]) -> Iterator[slice]:
         step = max(1, WORDS_AT_ONCE // (max(map(len, heard)) + 1) // 4)

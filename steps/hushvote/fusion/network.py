@@ -10,17 +10,24 @@ from hushvote.arrays import Array
 from hushvote.compiled import exact
 
 NULL = -1
-MEAN_CONFIDENCE, MAX_CONFIDENCE, CONFIDENCE_SHARE = range(3)
+MAX_CONFIDENCE, CONFIDENCE_SHARE = 1, 2  # places in voting.METHODS, where 0 takes the mean
 SUBSTITUTE, PAIR_WITH_NULL, GAP, SLIGHT = np.float32(4), np.float32(1), np.float32(3), np.float32(0.001)
 LONGEST = 15_000  # words in one stretch: the search's table grows with the square
 
 
 @exact
+def _opener(network: Array, slot: int) -> int:
+    """The system whose word opened the slot."""
+    system = 0
+    while network[slot, system] == NULL:
+        system += 1
+    return system
+
+
+@exact
 def _entries(network: Array, slot: int, firsts: Array, entries: Array) -> None:
     """A slot's words as indices, in NIST's order: the word that opened the slot, then the others by system."""
-    opener = 0
-    while network[slot, opener] == NULL:
-        opener += 1
+    opener = _opener(network, slot)
     for system in range(network.shape[1]):
         place = 0 if system == opener else system + (system < opener)
         entries[place] = NULL if network[slot, system] == NULL else firsts[system] + network[slot, system]
@@ -63,11 +70,9 @@ def _search(network: Array, firsts: Array, count: int, words: Array, numbers: Ar
             cost, move = before[0] + skipping, 0
             for j in range(count + 1):
                 if j:
-                    paired, skipped, inserted = (
-                        before[j - 1] + pairing[j - 1],
-                        before[j] + skipping,
-                        cost + inserting[j - 1],
-                    )
+                    paired = before[j - 1] + pairing[j - 1]
+                    skipped = before[j] + skipping
+                    inserted = cost + inserting[j - 1]
                     cost = min(inserted, min(paired, skipped))
                     move = 1 if paired == cost else 0 if skipped < inserted else move + 2
                 if place == 0 or cost < best[j]:
@@ -110,9 +115,7 @@ def _winner(
 ) -> int:
     """The word, or NULL, that wins a slot."""
     method, alpha, null_confidence = rule
-    depth, opener = network.shape[1], 0
-    while network[slot, opener] == NULL:
-        opener += 1
+    depth, opener = network.shape[1], _opener(network, slot)
     winner, best = words[firsts[opener] + network[slot, opener]], -np.inf
     for place in range(depth):
         system = opener if place == 0 else place - (place <= opener)

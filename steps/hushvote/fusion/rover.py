@@ -42,7 +42,7 @@ class Pool:
     def rule(self, voting: Voting) -> tuple[int, float, float]:
         """The voting as the compiled code takes it, once it is clear that the systems allow it."""
         for system in self.systems:
-            if voting.alpha < 1 and np.isnan(system.numbers[:, 2]).any():
+            if voting.alpha < 1 and not system.has_confidences:
                 raise UserError(f"{system.name} has words without a confidence, so it can only vote with alpha 1")
         return METHODS.index(voting.method), float(voting.alpha), float(voting.null_confidence)
 

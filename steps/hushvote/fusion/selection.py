@@ -19,9 +19,10 @@ BEAM = 20_000
 VOTING_SAMPLE = 40  # subsets on which the voting is tuned
 
 
-def fit_gamma(average_wers: Array, diversities: Array, fused_wers: Array) -> float:
+def fit_gamma(system_wers: Array, subsets: Array, diversities: Array, fused_wers: Array) -> float:
     """Least squares for eq. 1: fused WER ≈ average WER − γ · diversity."""
-    return float(diversities @ (average_wers - fused_wers) / (diversities @ diversities or 1))
+    gains = system_wers[subsets].mean(axis=1) - fused_wers
+    return float(diversities @ gains / (diversities @ diversities or 1))
 
 
 def predict(system_wers: Array, subsets: Array, gamma: float, diversities: Array) -> Array:
@@ -48,8 +49,8 @@ def correlations(estimates: Array, truth: Array) -> dict[str, float | None]:
     return {name: float(test(estimates, truth).statistic) if varies else None for name, test in tests.items()}
 
 
-def tune_voting(dev: Sequence[Contest], subsets: Array, votings: Sequence[Voting]) -> Voting:
-    return min(votings, key=lambda voting: fuse_conditions(dev, subsets, voting).wer.mean())
+def tune_voting(dev: Sequence[Contest], subsets: Array) -> Voting:
+    return min(PAPER_VOTINGS, key=lambda voting: fuse_conditions(dev, subsets, voting).wer.mean())
 
 
 def best_by_pairs(system_wers: Array, distances: Array, gamma: float, size: int, keep: int) -> Array:
@@ -60,9 +61,8 @@ def best_by_pairs(system_wers: Array, distances: Array, gamma: float, size: int,
         extended = costs[:, None] + system_wers / size - pair_weight * distances[subsets].sum(axis=1)
         np.put_along_axis(extended, subsets, np.inf, axis=1)
         # A subset is reached once through each of its members.
-        best = np.argsort(extended, axis=None, kind="stable")[
-            : min(BEAM * members, len(subsets) * (systems - members + 1))
-        ]
+        count = min(BEAM * members, len(subsets) * (systems - members + 1))
+        best = np.argsort(extended, axis=None, kind="stable")[:count]
         grown = np.sort(np.column_stack([subsets[best // systems], best % systems]), axis=1)
         first = np.sort(np.unique(grown, axis=0, return_index=True)[1])[:BEAM]
         subsets, costs = grown[first], extended.ravel()[best[first]]
@@ -82,9 +82,17 @@ def candidates(
     drawn = drawn_subsets(wers, size, most // 2)
     sample = drawn[:1000]
     diversities = pairwise_diversity(mean_distances(dev), sample)
-    gamma = fit_gamma(wers[sample].mean(axis=1), diversities, fuse_conditions(dev, sample, voting).wer)
+    gamma = fit_gamma(wers, sample, diversities, fuse_conditions(dev, sample, voting).wer)
     shortlist = in_merge_order(best_by_pairs(wers, mean_distances(test), gamma, size, most // 2), wers)
     return np.unique(np.concatenate([shortlist, drawn]), axis=0)
+
+
+def voting_and_candidates(dev: Sequence[Contest], test: Sequence[Contest], size: int) -> tuple[Voting, Array]:
+    """Systems without confidences vote by frequency."""
+    voting = BY_FREQUENCY
+    if all(system.has_confidences for contest in (*dev, *test) for system in contest.pool.systems):
+        voting = tune_voting(dev, drawn_subsets(mean_wers(dev), size, VOTING_SAMPLE))
+    return voting, candidates(dev, test, size, voting)
 
 
 @dataclass(frozen=True)
@@ -110,15 +118,8 @@ def select_subset(
         mismatches(references, system.text, name)
     on_dev = _contest(dev.values(), references)
     on_test = _contest((test[name] for name in dev), None) if test else on_dev
-    has_confidences = not any(np.isnan(each.pool.numbers[:, 2]).any() for each in on_dev + on_test)
-    wers = mean_wers(on_dev)
-    voting = (
-        tune_voting(on_dev, drawn_subsets(wers, size, VOTING_SAMPLE), PAPER_VOTINGS)
-        if has_confidences
-        else BY_FREQUENCY
-    )
-    subsets = candidates(on_dev, on_test, size, voting)
-    fused = fuse_conditions(on_dev, subsets, voting)
-    gamma = fit_gamma(wers[subsets].mean(axis=1), fused.diversity, fused.wer)
+    voting, subsets = voting_and_candidates(on_dev, on_test, size)
+    wers, fused = mean_wers(on_dev), fuse_conditions(on_dev, subsets, voting)
+    gamma = fit_gamma(wers, subsets, fused.diversity, fused.wer)
     predicted = predict(wers, subsets, gamma, (fuse_conditions(on_test, subsets, voting) if test else fused).diversity)
     return Choice([list(dev)[index] for index in subsets[predicted.argmin()]], voting, gamma, float(predicted.min()))

@@ -1,5 +1,6 @@
 """Word error counts, by jiwer."""
 
+import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass
 
@@ -53,17 +54,15 @@ def align(references: Text, hypotheses: Text, *, case_sensitive: bool = False) -
     aligned: dict[str, list[tuple[str, str]]] = {key: [] for key in references}
     for key, reference, hypothesis, chunks in zip(references, result.references, result.hypotheses, result.alignments):
         for chunk in chunks:
-            said, heard = (
-                reference[chunk.ref_start_idx : chunk.ref_end_idx],
-                hypothesis[chunk.hyp_start_idx : chunk.hyp_end_idx],
-            )
+            said = reference[chunk.ref_start_idx : chunk.ref_end_idx]
+            heard = hypothesis[chunk.hyp_start_idx : chunk.hyp_end_idx]
             aligned[key] += zip(said or [""] * len(heard), heard or [""] * len(said))
     return aligned
 
 
-def count_errors(pairs: Iterable[tuple[str, str]]) -> Errors:
+def count_errors(alignments: Iterable[Iterable[tuple[str, str]]]) -> Errors:
     words = substitutions = deletions = insertions = 0
-    for said, heard in pairs:
+    for said, heard in itertools.chain.from_iterable(alignments):
         words += bool(said)
         substitutions += bool(said and heard and said != heard)
         deletions += not heard
@@ -73,8 +72,7 @@ def count_errors(pairs: Iterable[tuple[str, str]]) -> Errors:
 
 def score(references: Text, hypotheses: Text, *, case_sensitive: bool = False) -> Errors:
     """The errors over all references."""
-    aligned = align(references, hypotheses, case_sensitive=case_sensitive)
-    return count_errors(pair for pairs in aligned.values() for pair in pairs)
+    return count_errors(align(references, hypotheses, case_sensitive=case_sensitive).values())
 
 
 def mismatches(references: Text, hypotheses: Text, name: str) -> list[str]:

@@ -28,11 +28,9 @@ class Shift:
     """A shift of a model's means (states, mixtures, bands) for each utterance, as the sum of three parts."""
 
     def __init__(self, levels: Array, shape: tuple[int, ...]) -> None:
-        self.levels, self.shared, self.own = (
-            levels.reshape(-1, 1, 1, 1),
-            np.zeros((1, 1, 1, shape[-1])),
-            np.zeros((1, *shape)),
-        )
+        self.levels = levels.reshape(-1, 1, 1, 1)
+        self.shared = np.zeros((1, 1, 1, shape[-1]))
+        self.own = np.zeros((1, *shape))
 
     def __getitem__(self, utterance: int) -> Array:
         return self.levels[utterance] + self.shared[0] + self.own[0]

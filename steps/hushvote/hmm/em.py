@@ -21,9 +21,8 @@ def _cluster(frames: Array, clusters: int) -> Array:
     if len(frames) <= clusters:
         return np.arange(len(frames))
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # digital silence repeats frames
-        kmeans = KMeans(clusters, n_init=1, max_iter=30, random_state=0).fit(
-            frames[:: len(frames) // KMEANS_FRAMES + 1]
-        )
+        sample = frames[:: len(frames) // KMEANS_FRAMES + 1]
+        kmeans = KMeans(clusters, n_init=1, max_iter=30, random_state=0).fit(sample)
     return kmeans.predict(frames)
 
 

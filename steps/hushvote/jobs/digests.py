@@ -30,8 +30,8 @@ class FileCache:
         except (OSError, ValueError):
             self.entries = {}
 
-    def get(self, path: str, compute: Callable[[Path], Any] = digest_file) -> Any:
-        """`compute(path)`, or None if there is no such file."""
+    def get(self, path: str, compute: Callable[[Path], Any] = digest_file, *, known: Any = None) -> Any:
+        """`compute(path)`, or None if there is no such file. The job that wrote a file has the value `known`."""
         try:
             status = os.stat(path)  # noqa: PTH116 - pathlib would double the time of an unchanged run
         except (FileNotFoundError, NotADirectoryError):
@@ -39,21 +39,10 @@ class FileCache:
         # The change time catches a file swapped for another of the same size and date, as from one archive.
         state = [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
         key = f"{compute.__name__} {path}"
-        if self.entries.get(key, [])[:3] != state:
-            self.entries[key] = [*state, compute(Path(path))]
+        if known or self.entries.get(key, [])[:3] != state:
+            self.entries[key] = [*state, known or compute(Path(path))]
             self.changed = True
         return self.entries[key][3]
-
-    def remember(self, path: str, digest: str) -> None:
-        """Take a new file's digest from the job that wrote it."""
-        status = Path(path).stat()
-        self.entries[f"{digest_file.__name__} {path}"] = [
-            status.st_size,
-            status.st_mtime_ns,
-            status.st_ctime_ns,
-            digest,
-        ]
-        self.changed = True
 
     def save(self) -> None:
         if self.changed:

@@ -5,7 +5,7 @@ import shutil
 from collections import Counter
 
 from hushvote.asr.lm import read_arpa
-from hushvote.audio.io import opened, read, span
+from hushvote.audio.io import FLOAT_ENCODINGS, opened, read, span
 from hushvote.audio.source import RATE, Source
 from hushvote.corpora.corpus import Corpus, Utterance
 from hushvote.corpora.lexicon import read_lexicon
@@ -22,10 +22,8 @@ NGRAMS_CHECKED = 1_000_000  # the rest of a larger model is read as stage 0 runs
 def _check_audio(utterance: Utterance) -> None:
     try:
         with opened(utterance.source) as sound:
-            seconds, is_float = (
-                span(utterance.source, sound)[1] / sound.samplerate,
-                sound.subtype in ("FLOAT", "DOUBLE"),
-            )
+            seconds = span(utterance.source, sound)[1] / sound.samplerate
+            is_float = sound.subtype in FLOAT_ENCODINGS
         if seconds > LONGEST_UTTERANCE:
             raise UserError(
                 f"{utterance.id} lasts {seconds:.0f} s; the limit is {LONGEST_UTTERANCE} s, so cut it into segments"
@@ -37,7 +35,7 @@ def _check_audio(utterance: Utterance) -> None:
 
 
 def _check_speech(corpus: Corpus, problems: Problems) -> None:
-    for sets in (corpus.sets, *corpus.noisy.values()):
+    for sets in corpus.recorded.values():
         for utterances in sets.values():
             # Running every command would be the long work itself, so one is tried for each program.
             by_program = {each.source.command.split()[0]: each for each in reversed(utterances) if each.source.command}

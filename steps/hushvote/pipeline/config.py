@@ -4,7 +4,6 @@ import argparse
 import difflib
 import os
 import re
-import subprocess
 from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
@@ -12,32 +11,22 @@ from typing import Any
 
 from hushvote.cli import join_options
 from hushvote.errors import Problems, UserError
-from hushvote.files import read_json, read_text, visible_files, write_json
+from hushvote.files import read_json, visible_files, write_json
 from hushvote.jobs.ledger import STATE
-from hushvote.pipeline.options import Options, OwnFrontEnd, path, words
+from hushvote.pipeline.options import Options, OwnFrontEnd, flag, path, words
+from hushvote.pipeline.sourcing import variables_set_by
 from hushvote.places import CONF, RECIPE
 
 KNOWN = {each.name: dict(each.metadata) for each in fields(Options) if each.metadata}
 OWN_FRONT_END = re.compile(r"frontend_([a-z][a-z0-9_]*?)(_files)?")
 REMEMBERED = STATE / "data.json"
-# Prints every variable before and after the config, so that arrays and unexported ones are seen too.
-SOURCING = r"""
-_dump() {
-  local IFS=$',\n' _name _all
-  for _name in $(compgen -v); do _all="$_name[*]"; printf '%s=%s\0' "$_name" "${!_all-}"; done
-}
-_dump; printf '\0'; set -eu
-source /dev/stdin >&2
-_dump
-"""
-SHELL_OWN = re.compile(r"_.*|BASH.*|EPOCH.*|S?RANDOM|SECONDS|LINENO|SHELLOPTS|PIPESTATUS|(OLD)?PWD|DIRSTACK|HISTCMD")
 
 
 def describe_options() -> str:
     lines = []
     for name, known in KNOWN.items():
         default = f" [{known['default'].format(conf='conf')}]" if known["default"] else ""
-        lines.append(f"  --{name.replace('_', '-'):<18} {known['help']}{default}")
+        lines.append(f"  {flag(name):<20} {known['help']}{default}")
     lines.append("  --frontend-NAME      your own front-end: a command that takes an input and an output folder")
     lines.append("  --frontend-NAME-files  files or folders, such as weights, whose change redoes it")
     return "\n".join(lines)
@@ -65,23 +54,8 @@ def _refuse_unknown(name: str, described: str) -> None:
 
 
 def _from_config(config: Path) -> dict[str, str]:
-    text = read_text(config).replace("\xa0", " ")
-    for number, line in enumerate(text.split("\n"), 1):
-        # The shell would run the second word as a command, and set nothing.
-        if re.match(r"\s*[\w-]+\s+=|\s*\w+=[^\s\"'$()`\\;]*\s+(?!\w+=)[^\s#;&|]|\s*\w+=[“‘]", line):
-            raise UserError(
-                f'{config}:{number}: write name=value with no space around =, and name="two words" in plain quotes'
-            )
-    environment = {name: value for name, value in os.environ.items() if name not in KNOWN} | {"recipe": str(RECIPE)}
-    done = subprocess.run(["bash", "-c", SOURCING], input=text.encode(), capture_output=True, env=environment)
-    dumps = [dict(re.findall(r"(\w+)=([^\0]*)", dump)) for dump in os.fsdecode(done.stdout).split("\0\0")]
-    if done.returncode or not dumps[-1]:
-        raise UserError(
-            os.fsdecode(done.stderr).strip().replace("/dev/stdin", str(config)) or f"{config} stopped early"
-        )
-    given = {
-        name: value for name, value in dumps[1].items() if value != dumps[0].get(name) and not SHELL_OWN.fullmatch(name)
-    }
+    environment = {name: value for name, value in os.environ.items() if name not in KNOWN}
+    given = variables_set_by(config, environment | {"recipe": str(RECIPE)})
     for name in given:
         _refuse_unknown(name, f"variable {name} in {config}")
     return given
@@ -117,16 +91,15 @@ def load_options(arguments: Sequence[str], *, resuming: bool = False) -> Options
         given = read_json(work_dir / REMEMBERED) | given
 
     texts = {name: known["default"].replace("{conf}", str(CONF)) for name, known in KNOWN.items()}
-    texts |= {"nj": str(len(os.sched_getaffinity(0)))} | {
-        name: text for name, text in given.items() if text or not texts.get(name)
-    }
+    texts["nj"] = str(len(os.sched_getaffinity(0)))
+    texts |= {name: text for name, text in given.items() if text}
     values: dict[str, Any] = {}
     problems = Problems()
     for name, known in KNOWN.items():
         try:
             values[name] = known["parse"](texts[name])
         except argparse.ArgumentTypeError as error:
-            problems.append(f"--{name.replace('_', '-')}: {error}")
+            problems.append(f"{flag(name)}: {error}")
     problems.refuse()
     if values["stage"] > values["stop_stage"]:
         raise UserError(f"--stage {values['stage']} is after --stop-stage {values['stop_stage']}")

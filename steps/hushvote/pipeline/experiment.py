@@ -60,7 +60,7 @@ class Experiment:
         if not self.inputs.corpus:
             return []
         if self.corpus.noisy:
-            return [Condition(name) for name in (CLEAN, *self.corpus.noisy)]
+            return [Condition(name) for name in self.corpus.recorded]
         conditions = [Condition(CLEAN)]
         for noise in self.inputs.noises:
             for snr in self.options.snr:
@@ -73,9 +73,7 @@ class Experiment:
         for condition in conditions:
             groups: list[list[str]] = [[]]
             filled = 0
-            for speaker, utterances in by_speaker(
-                self.corpus.noisy.get(condition.name, self.corpus.sets)[name]
-            ).items():
+            for speaker, utterances in by_speaker(self.corpus.utterances(name, condition.name)).items():
                 if filled and filled + len(utterances) > self.options.shard_size:
                     groups, filled = [*groups, []], 0
                 groups[-1].append(speaker)
@@ -108,7 +106,7 @@ class Experiment:
         """The utterance to listen to in a test condition, if it is in this shard: one of middling length."""
         if shard.set != "test" or shard.number != 1:
             return []
-        utterances = self.corpus.noisy.get(shard.condition.name, self.corpus.sets)["test"]
+        utterances = self.corpus.utterances("test", shard.condition.name)
         speaker = shard.speakers[sum(shard.condition.name.encode()) % len(shard.speakers)]
         by_length = sorted((len(each.words), each.id) for each in utterances if each.speaker == speaker)
         return [by_length[len(by_length) // 2][1]]

@@ -8,7 +8,7 @@ from hushvote.corpora.corpus import Corpus, in_kaldi_order
 from hushvote.corpora.download import fetch
 from hushvote.corpora.noises import GENERATED, NoiseFiles, choose, find_noises
 from hushvote.errors import Problems, UserError
-from hushvote.pipeline.options import Options
+from hushvote.pipeline.options import Options, flag
 from hushvote.tools import find
 
 PAIRS = {
@@ -30,10 +30,6 @@ class Inputs:
         return [corpus for corpus in (self.corpus, self.timit) if corpus]
 
 
-def _flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
-
-
 def _read_corpus(folder: Path, problems: Problems) -> Corpus:
     for root in (folder, folder / "LibriSpeech", folder / "an4", folder / "data"):
         for layout in (datadir, an4, librispeech):
@@ -48,9 +44,9 @@ def _the_papers(options: Options, problems: Problems) -> Inputs:
     for part, pair in PAIRS.items():
         given = [name for name in pair if getattr(options, name)]
         if len(given) == 1:
-            problems.append(f"{_flag(given[0])} is given without {_flag(pair[pair[0] in given])}; {part} need both")
+            problems.append(f"{flag(given[0])} is given without {flag(pair[pair[0] in given])}; {part} need both")
         elif not given:
-            inputs.notices.append(f"without {' and '.join(map(_flag, pair))}, the run leaves out {part}")
+            inputs.notices.append(f"without {' and '.join(map(flag, pair))}, the run leaves out {part}")
     if len(inputs.notices) == len(PAIRS):
         problems.append("give --timit-dir and --noisex-dir, or --aurora4-dir and --wsj0-dir, or all four")
     if options.corpus_dir or options.noise_dir:
@@ -101,7 +97,7 @@ def find_inputs(options: Options, problems: Problems, *, may_download: bool) -> 
     inputs = _the_papers(options, problems) if is_paper else _open_or_own(options, problems, may_download)
     for corpus in inputs.corpora:
         inputs.notices += corpus.notices
-        for sets in (corpus.sets, *corpus.noisy.values()):
+        for sets in corpus.recorded.values():
             sets |= {name: in_kaldi_order(utterances, problems) for name, utterances in sets.items()}
         if not problems:
             problems += [f"{corpus.name} has no {name} utterances" for name, each in corpus.sets.items() if not each]

@@ -52,6 +52,10 @@ def corpus_kind(text: str) -> str:
     return text
 
 
+def flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
 def option(default: str, parse: Callable[[str], Any], help_text: str, *, is_data: bool = False) -> Any:
     """`is_data` marks the places of the data, which a resumed run remembers."""
     return field(metadata={"default": default, "parse": parse, "help": help_text, "is_data": is_data})

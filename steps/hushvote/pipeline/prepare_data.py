@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
-from hushvote.corpora.corpus import CLEAN, Utterance
+from hushvote.corpora.corpus import Utterance
 from hushvote.corpora.lexicon import cmudict_path
 from hushvote.corpora.noises import NoiseFiles
 from hushvote.jobs.unit import Unit
@@ -49,7 +49,7 @@ def units(experiment: Experiment) -> Iterator[Unit]:
         yield from (_data_dir(experiment.hmm_speech(name), each) for name, each in inputs.timit.sets.items())
     if not (corpus := inputs.corpus):
         return
-    for condition, sets in {CLEAN: corpus.sets, **corpus.noisy}.items():
+    for condition, sets in corpus.recorded.items():
         yield from (_data_dir(layout.data(layout.part(name, condition)), each) for name, each in sets.items())
 
     sources = {"lexicon": str(corpus.lexicon or cmudict_path()), "text": f"{layout.data('train')}/text"}

@@ -19,9 +19,8 @@ def _choose(out: Path, members: dict[str, Path], references: dict[str, Path], ju
 
 
 def choose_on_dev(out: Path, members: dict[str, Path], references: dict[str, Path]) -> None:
-    _choose(
-        out, members, references, {part: read_fields(references[part] / "text") for part in parts_of("dev", references)}
-    )
+    judged_on: dict[str, Text] = {part: read_fields(references[part] / "text") for part in parts_of("dev", references)}
+    _choose(out, members, references, judged_on)
 
 
 def choose_on_start_of_test(out: Path, members: dict[str, Path], references: dict[str, Path]) -> None:

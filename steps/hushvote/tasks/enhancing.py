@@ -22,9 +22,8 @@ def enhance_speakers(
     first = calls[0]
     if first["method"] == "external":
         external = importlib.import_module("hushvote.frontends.external")
-        yield from (
-            [each] for each in external.enhance(speakers, first["variant"]["command"], first["folder"], scratch)
-        )
+        for speaker in external.enhance(speakers, first["variant"]["command"], first["folder"], scratch):
+            yield [speaker]
         return
     given = {name: first[name] for name in MODEL_INPUTS if name in first}
     models = importlib.import_module("hushvote.tasks.models").load(**given) if given else None

@@ -6,8 +6,8 @@ from typing import Any
 from hushvote.asr.features import mfcc_archive
 from hushvote.audio.io import read, write
 from hushvote.audio.source import RATE
-from hushvote.corpora.datadir import by_speaker, read_sound_data_dir
-from hushvote.files import safe_name, write_lines
+from hushvote.corpora.datadir import by_speaker, read_sound_data_dir, write_spk2utt
+from hushvote.files import safe_name
 from hushvote.tasks.enhancing import enhance_speakers
 
 SAMPLES_AT_ONCE = 3 * 3600 * RATE  # of one speaker's versions; bounds memory
@@ -17,10 +17,7 @@ def enhance(calls: list[dict[str, Any]]) -> None:
     everyone = by_speaker(read_sound_data_dir(calls[0]["data"]))
     speakers = {name: everyone[name] for name in calls[0]["speakers"]}
     for call in calls:
-        write_lines(
-            call["out"] / "spk2utt",
-            (" ".join([name, *(each.id for each in group)]) for name, group in speakers.items()),
-        )
+        write_spk2utt(call["out"], speakers)
 
     most_samples = max(sum(Path(each.source.path).stat().st_size // 2 for each in group) for group in speakers.values())
     step = max(1, SAMPLES_AT_ONCE // most_samples)

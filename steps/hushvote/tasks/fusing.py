@@ -10,7 +10,7 @@ from hushvote.corpora.datadir import read_fields
 from hushvote.fusion.diversity import Contest, mean_wers
 from hushvote.fusion.rover import rover
 from hushvote.fusion.selection import tune_voting
-from hushvote.fusion.voting import BY_FREQUENCY, PAPER_VOTINGS, Voting
+from hushvote.fusion.voting import BY_FREQUENCY, Voting
 from hushvote.tasks.systems import parts_of, read_part, write_system
 
 
@@ -46,5 +46,5 @@ def write_fusion(
 def fuse(out: Path, members: dict[str, Path], references: dict[str, Path], with_confidences: bool) -> None:
     dev = contests(members, references, "dev")
     order = np.argsort(mean_wers(dev), kind="stable")
-    voting = tune_voting(dev, order[None], PAPER_VOTINGS) if with_confidences else BY_FREQUENCY
+    voting = tune_voting(dev, order[None]) if with_confidences else BY_FREQUENCY
     write_fusion(out, members, references, [list(members)[index] for index in order], voting)

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from hushvote.asr.lang import UNKNOWN, make_graph, write_lang
+from hushvote.asr.graph import make_graph
+from hushvote.asr.lang import UNKNOWN, write_lang
 from hushvote.asr.lm import compile_grammar, estimate_bigram, read_arpa, restrict
 from hushvote.corpora.datadir import read_fields
 from hushvote.corpora.lexicon import read_lexicon

@@ -1,5 +1,6 @@
 """Gathering every result into exp/results, and reporting on it."""
 
+import itertools
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from hushvote.report.results import MEAN, Results, write_csv
 def _wer_rows(errors: dict[str, Any], conditions: list[dict[str, Any]]) -> tuple[list[list[Any]], list[list[Any]]]:
     """The rows of wer.csv and of intervals.csv."""
     wers, intervals = [], []
-    for system, set_name in ((system, set_name) for system in errors for set_name in ("dev", "test")):
+    for system, set_name in itertools.product(errors, conditions[0]["parts"] if conditions else ()):
         parts = [condition["parts"][set_name] for condition in conditions]
         speakers = sorted({speaker for part in parts for speaker in errors[system][part]})
         own, baseline = (

@@ -13,7 +13,7 @@ def measure_ceiling(out: Path, speech: Path, noise: Path, name: str, snr_in: flo
     trial, stft, settings = Trial(speech, noise, name, snr_in), KINDS["cepstra"].stft, Settings(**variant)
 
     def filtered(clean: Array, noisy: Array) -> Array:
-        spectra = (abs(stft.analyse(each)) ** settings.a + 1e-20 for each in (clean, noisy - clean))
-        return stft.synthesise(stft.analyse(noisy) * wiener_filter(next(spectra), next(spectra), settings), len(noisy))
+        voice, rest = (abs(stft.analyse(each)) ** settings.a + 1e-20 for each in (clean, noisy - clean))
+        return stft.synthesise(stft.analyse(noisy) * wiener_filter(voice, rest, settings), len(noisy))
 
     trial.record(out, ({key: filtered(*pair) for key, pair in pairs.items()} for pairs in trial.pairs()))

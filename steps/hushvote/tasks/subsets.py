@@ -8,29 +8,19 @@ import numpy as np
 
 from hushvote.arrays import Array
 from hushvote.files import read_json, write_json
-from hushvote.fusion.diversity import mean_wers, pairwise_diversity
-from hushvote.fusion.selection import (
-    VOTING_SAMPLE,
-    candidates,
-    correlations,
-    drawn_subsets,
-    fit_gamma,
-    predict,
-    tune_voting,
-)
-from hushvote.fusion.voting import PAPER_VOTINGS, Voting
+from hushvote.fusion.diversity import pairwise_diversity
+from hushvote.fusion.selection import correlations, fit_gamma, predict, voting_and_candidates
+from hushvote.fusion.voting import Voting
 from hushvote.tasks.fusing import contests, write_fusion
 from hushvote.tasks.systems import parts_of
 
 
 def plan_search(out: Path, members: dict[str, Path], references: dict[str, Path], size: int) -> None:
     dev, test = (contests(members, references, name) for name in ("dev", "test"))
-    voting = tune_voting(dev, drawn_subsets(mean_wers(dev), size, VOTING_SAMPLE), PAPER_VOTINGS)
-    np.save(out / "subsets.npy", candidates(dev, test, size, voting))
-    write_json(
-        out / "plan.json",
-        {"systems": list(members), "voting": asdict(voting), "possible": math.comb(len(members), size)},
-    )
+    voting, subsets = voting_and_candidates(dev, test, size)
+    np.save(out / "subsets.npy", subsets)
+    plan = {"systems": list(members), "voting": asdict(voting), "possible": math.comb(len(members), size)}
+    write_json(out / "plan.json", plan)
 
 
 def search(out: Path, members: dict[str, Path], references: dict[str, Path], plan: Path) -> None:
@@ -56,10 +46,7 @@ def _mean_terms(searches: dict[str, Path], set_name: str) -> dict[str, Array]:
 def summarise(out: Path, plan: Path, searches: dict[str, Path]) -> None:
     subsets, facts = np.load(plan / "subsets.npy"), read_json(plan / "plan.json")
     dev, test = _mean_terms(searches, "dev"), _mean_terms(searches, "test")
-    gammas = {
-        term: fit_gamma(dev["system_wers"][subsets].mean(axis=1), dev[term], dev["wer"])
-        for term in ("diversity", "pairwise")
-    }
+    gammas = {term: fit_gamma(dev["system_wers"], subsets, dev[term], dev["wer"]) for term in ("diversity", "pairwise")}
     estimates = {
         "hd-delta0": test["wer"],
         "hd-delta1": predict(test["system_wers"], subsets, gammas["diversity"], test["diversity"]),

@@ -30,7 +30,7 @@ def write_system(
         write_hypotheses(out / f"{part}.ctm", hypotheses[part].with_rising_starts())
         aligned = align(read_fields(data / "text"), hypotheses[part].text)
         speakers = read_fields(data / "spk2utt").items()
-        errors[part] = {name: count_errors(pair for key in keys for pair in aligned[key]) for name, keys in speakers}
+        errors[part] = {name: count_errors(aligned[key] for key in keys) for name, keys in speakers}
     write_json(
         out / "errors.json", {part: {name: astuple(each) for name, each in by.items()} for part, by in errors.items()}
     )
