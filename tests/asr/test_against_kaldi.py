@@ -56,6 +56,14 @@ def test_fmllr(decoder, tmp_path):
         )
 
 
+@pytest.mark.parametrize("stride", [2, 3])
+def test_shared_likelihoods_still_align_every_frame_and_nearly_alike(decoder, stride):
+    whole, strided = (parse_alignments(decoder.best_paths(Search(0.07, 10, 500), each)) for each in (1, stride))
+    assert {key: len(ids) for key, ids in strided.items()} == {key: len(each) for key, each in decoder.features.items()}
+    silences = [decoder.final.is_silence[np.concatenate(list(each.values()))] for each in (whole, strided)]
+    assert 0.9 < np.mean(silences[0] == silences[1]) < 1
+
+
 def test_best_paths_under_any_weights(tiny_run):
     exp, grid = tiny_run.work / "exp", [(4.0, -6.0), (14.0, 0.0), (40.0, 9.0)]
     lattices = b"".join(gzip.decompress(path.read_bytes()) for path in exp.glob("decode/tri1/test__*/1/lat.gz"))

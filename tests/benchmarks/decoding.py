@@ -50,7 +50,7 @@ def work(task, job):
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     job["out"].mkdir()
     task(**job)
-    if "lattice_beam" in job:
+    if task is not decoding.supervise:
         hypotheses_of(lattices(job), LANG, job["model"], (job["lm_weight"], 0))
 
 
@@ -128,13 +128,10 @@ def hd_grid(options):
     """Every second test condition, clean first."""
     os.chdir(options.an4)
     settings = sorted(path.name for path in Path("exp/decode").glob("hd-p*"))
-    parts = sorted((path.name for path in Path("data").glob("test_*")), key=lambda part: (part != "test_clean", part))[
-        ::2
-    ]
-    references, chosen = (
-        [read_fields(Path(f"data/{part}/text")) for part in parts],
-        read_json(Path("exp/systems/hd-delta2/choice.json")),
-    )
+    noisy = sorted(path.name for path in Path("data").glob("test_*") if path.name != "test_clean")
+    parts = ["test_clean", *noisy][::2]
+    references = [read_fields(Path(f"data/{part}/text")) for part in parts]
+    chosen = read_json(Path("exp/systems/hd-delta2/choice.json"))
     seconds, figures = {}, {}
     with tempfile.TemporaryDirectory() as scratch:
         first = {part: recorded("hd-matched", part) | {"out": Path(scratch, part)} for part in parts}
@@ -147,7 +144,7 @@ def hd_grid(options):
                 ]
                 for name in settings
             }
-            seconds[side] = on_all_cores(task, list(first.values())) if side == "ours" else 0
+            seconds[side] = on_all_cores(decoding.supervise, list(first.values())) if side == "ours" else 0
             seconds[side] += on_all_cores(task, [job for each in jobs.values() for job in each])
             heard = {name: tuned(each, references) for name, each in jobs.items()}
             table = np.array([wers(each, references) for each in heard.values()])

@@ -1,6 +1,6 @@
 """Decoding with Kaldi's searches, on likelihoods that are computed here and piped to them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from hushvote.asr.archives import read_matrices, write_matrices
 from hushvote.asr.features import transformed
 from hushvote.asr.fmllr import estimate_fmllr
 from hushvote.asr.kaldi import STREAM, TEXT_STREAM, Feed, ark, call, run
+from hushvote.asr.lang import as_numbers
 from hushvote.asr.likelihoods import load_gmms
 
 SILENCE_WEIGHT = 0.01
@@ -39,26 +40,26 @@ class Decoder:
         self.is_adaptive = (model / "final.alimdl").exists()
         self.gmms = load_gmms(model / "final.alimdl") if self.is_adaptive else self.final
 
-    def _likelihoods(self) -> Feed:
-        def compute() -> Iterator[tuple[str, Array]]:
-            return ((key, self.gmms.log_likelihoods(frames)) for key, frames in self.features.items())
+    def _likelihoods(self, stride: int = 1) -> Feed:
+        def of(frames: Array) -> Array:
+            computed = self.gmms.log_likelihoods(frames[::stride])
+            return computed.repeat(stride, axis=0)[: len(frames)] if stride > 1 else computed
 
-        return lambda pipe: write_matrices(pipe, compute())
+        return lambda pipe: write_matrices(pipe, ((key, of(frames)) for key, frames in self.features.items()))
 
-    def best_paths(self, search: Search) -> bytes:
-        """Alignments of the best paths alone, which are all that fMLLR needs to learn from."""
-        arguments = self.model, self.graph, STREAM, "ark:/dev/null", TEXT_STREAM
-        return call("decode-faster-mapped", *arguments, allow_partial=True, feed=self._likelihoods(), **vars(search))
+    def best_paths(self, search: Search, stride: int = 1) -> bytes:
+        """Alignments of the best paths, which are all that fMLLR needs. `stride` frames share their likelihoods."""
+        arguments, feed = (self.model, self.graph, STREAM, "ark:/dev/null", TEXT_STREAM), self._likelihoods(stride)
+        return call("decode-faster-mapped", *arguments, allow_partial=True, feed=feed, **vars(search))
 
-    def align(self, words: Mapping[str, Sequence[int]], lang: Path, scratch: Path) -> bytes:
-        """Alignments of each utterance to the given word numbers. One that cannot be aligned is left out."""
-        text = "".join(f"{key} {' '.join(map(str, words[key]))}\n" for key in self.features).encode()
+    def align(self, words: Mapping[str, Sequence[str]], lang: Path, scratch: Path) -> bytes:
+        """Alignments of each utterance to the given words. One that cannot be aligned is left out."""
+        text = as_numbers(((key, words.get(key, ())) for key in self.features), lang)
         graphs, sources = scratch / "graphs.ark", (self.model.with_name("tree"), self.model, lang / "L_disambig.fst")
         call("compile-train-graphs", *sources, STREAM, ark(graphs), read_disambig_syms=lang / "disambig.int", feed=text)
+        arguments = self.model, ark(graphs), STREAM, TEXT_STREAM
         options = {"acoustic_scale": 0.1, "self_loop_scale": 0.1, "beam": 20, "retry_beam": 80}
-        alignments = call(
-            "align-compiled-mapped", self.model, ark(graphs), STREAM, TEXT_STREAM, feed=self._likelihoods(), **options
-        )
+        alignments = call("align-compiled-mapped", *arguments, feed=self._likelihoods(), **options)
         graphs.unlink()
         return alignments
 

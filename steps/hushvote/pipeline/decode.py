@@ -1,23 +1,23 @@
 """Stage 7: lattices, then each system's hypotheses at the weights that dev prefers, then HD's best setting."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from hushvote.jobs.unit import Unit
 from hushvote.pipeline import layout
 from hushvote.pipeline.experiment import Experiment, Shard
 from hushvote.pipeline.systems import HD_MATCHED, HD_MODEL, Single
 
+SUPERVISE, DECODE = "hushvote.tasks.decoding:supervise", "hushvote.tasks.decoding:decode"
+SEARCH_OPTIONS = ("lm_weight", "first_passes", "first_search", "first_stride", "lattice_search", "lattice_beam")
 
-def decoding_unit(experiment: Experiment, name: str, single: Single, shard: Shard, *, lattices: bool = True) -> Unit:
+
+def decoding_unit(experiment: Experiment, name: str, single: Single, shard: Shard, task: str, **more: str) -> Unit:
+    """`more` are the inputs that only this task takes."""
     features = layout.features(single.front_end, shard.path)
-    inputs = {"model": layout.model(single.model), "graph": layout.graph(single.model)}
+    inputs = {"model": layout.model(single.model), "graph": layout.graph(single.model), **more}
     inputs |= {"mfcc": f"{features}/feats.ark", "spk2utt": f"{features}/spk2utt"}
-    names = ["lm_weight", "first_search", "first_passes", *["lattice_search", "lattice_beam"] * lattices]
-    settings = {each: getattr(experiment.options, each) for each in names}
-    return Unit(
-        layout.decode(name, shard.path), "hushvote.tasks.decoding:decode", inputs, settings, tools=experiment.kaldi
-    )
+    settings = {each: getattr(experiment.options, each) for each in SEARCH_OPTIONS}
+    return Unit(layout.decode(name, shard.path), task, inputs, settings, tools=experiment.kaldi)
 
 
 def tuning_unit(experiment: Experiment, name: str, single: Single) -> Unit:
@@ -39,12 +39,11 @@ def tuning_unit(experiment: Experiment, name: str, single: Single) -> Unit:
 def units(experiment: Experiment) -> Iterator[Unit]:
     systems = experiment.systems
     for shard in experiment.shards if systems.grid else ():
-        yield decoding_unit(experiment, HD_MATCHED, Single(HD_MATCHED, HD_MODEL), shard, lattices=False)
+        yield decoding_unit(experiment, HD_MATCHED, Single(HD_MATCHED, HD_MODEL), shard, SUPERVISE)
     for name, single in systems.singles.items():
         for shard in experiment.shards:
-            unit = decoding_unit(experiment, name, single, shard)
             shared = {"supervision": layout.decode(HD_MATCHED, shard.path)} if name in systems.grid else {}
-            yield replace(unit, inputs={**unit.inputs, **shared})
+            yield decoding_unit(experiment, name, single, shard, DECODE, **shared)
         yield tuning_unit(experiment, name, single)
 
     for name, task in (("hd", "choose_on_dev"), ("hd-star", "choose_on_start_of_test")):
