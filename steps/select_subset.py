@@ -7,7 +7,6 @@ DEV_DIR holds one CTM or Kaldi text file for each system, and REF is their refer
 from pathlib import Path
 
 from hushvote import cli
-from hushvote.errors import UserError
 from hushvote.files import is_visible, refuse_overwriting
 from hushvote.pipeline.options import default
 
@@ -31,24 +30,21 @@ def main() -> None:
         hypothesis_files(each, [options.reference]) for each in (options.dev_dir, options.test_dir or options.dev_dir)
     )
     refuse_overwriting(outputs, [options.reference, *dev_files.values(), *test_files.values()])
-    if lacking := dev_files.keys() - test_files.keys():
-        raise UserError(f"{options.test_dir} has no {min(lacking)}")
 
     from hushvote.fusion.ctm import read_hypotheses, write_hypotheses
     from hushvote.fusion.rover import rover
     from hushvote.fusion.selection import select_subset
 
     dev = {name: read_hypotheses(path) for name, path in dev_files.items()}
-    test = {name: read_hypotheses(test_files[name]) for name in dev} if options.test_dir else None
+    test = {name: read_hypotheses(test_files[name]) for name in dev.keys() & test_files} if options.test_dir else None
     choice = select_subset(read_hypotheses(options.reference).text, dev, test, size=options.size)
     voting = choice.voting
     cli.notice(f"gamma is {choice.gamma:.3f}, and eq. 1 predicts a WER of {choice.predicted_wer:.2f}")
     cli.notice(f"fuse with: rover.py --split false -m {voting.method} -a {voting.alpha} -c {voting.null_confidence}")
     print(*choice.members, sep="\n")
     for output in outputs:
-        write_hypotheses(
-            output, rover([(test or dev)[name] for name in choice.members], voting, split=False).with_rising_starts()
-        )
+        fused = rover([(test or dev)[name] for name in choice.members], voting, split=False)
+        write_hypotheses(output, fused.with_rising_starts())
 
 
 if __name__ == "__main__":

@@ -69,5 +69,7 @@ def enhance(
 def mix_noise(speech: Array, noise: Array, snr: float | tuple[float, float], *, seed: int | str = 0) -> Array:
     """16 kHz mono speech with a stretch of the noise added, as in the recipe. `snr` is in dB, and may be a range."""
     speech, noise = _checked(speech, "the speech", most_dimensions=1), _checked(noise, "the noise", most_dimensions=1)
-    low, high = np.broadcast_to(snr, 2)
-    return mix(speech, Noise(band_limit(noise), "that was given"), (low, high), seeded(seed))
+    ends = np.ravel(snr)
+    if ends.dtype.kind not in "if" or len(ends) not in (1, 2) or not -np.inf < ends[0] <= ends[-1] < np.inf:
+        raise UserError(f"snr must be a number of dB, or (low, high), not {snr!r}")
+    return mix(speech, Noise(band_limit(noise), "that was given"), (ends[0], ends[-1]), seeded(seed))

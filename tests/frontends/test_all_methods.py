@@ -73,11 +73,20 @@ def test_hmm_mmse_spares_clean_speech_and_learns_a_noise_that_it_has_no_model_fo
         ([1, 2], {}, "floats"),
         (np.zeros((2, 900)), {}, "transpose"),
         ([0.0], {"flor": 1}, "flor"),
+        ([0.0], {"vsm": 1}, "settings of wf.*vsm"),
+        ([0.0], {"floor_db": 8}, "floor_db must be a number from -200 to 0"),
+        ([0.0], {"past": "0.9"}, "past must be a number"),
     ],
 )
 def test_bad_input_is_refused(samples, settings, cause):
     with pytest.raises(api.UserError, match=cause):
         api.enhance(samples, RATE, "wf", **settings)
+
+
+@pytest.mark.parametrize("snr", [(5, 1), np.nan, "5:15", (1, 2, 3)])
+def test_a_bad_snr_is_refused(snr):
+    with pytest.raises(api.UserError, match="snr must be"):
+        api.mix_noise(syllables(1), hiss(1), snr)
 
 
 @pytest.mark.parametrize("stored_at", [8000, 16000, 44100])

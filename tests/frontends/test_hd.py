@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import decibels, hiss, syllables, vowel
+from helpers import decibels, hiss, put, syllables, vowel
+from hushvote.errors import UserError
 from hushvote.frontends.harmonics import fit_residual, remove_voicing
 from hushvote.frontends.hd import NOISE_KEPT
 from hushvote.frontends.pitch import track_pitch
@@ -50,6 +51,12 @@ def test_the_grid_is_the_papers_and_its_first_23_are_even():
     grid = [tuple(settings_of(preset).values()) for preset in read_hd_grid().values()]
     assert sorted(grid) == list(itertools.product((10, 20, 40), (0.05, 0.1, 0.2), (0.25, 0.5, 1), (0.05, 0.1, 0.125)))
     assert all(sorted(Counter(column).values()) == [7, 8, 8] for column in zip(*grid[:23]))
+
+
+def test_every_fault_of_a_grid_is_named(tmp_path):
+    grid = put(tmp_path / "grid", "p1 20 0.1 0.5 0.1\np1 20 0.1 0.5 0.1\np2 20 0,1 0.5 0.1\np3 20 0.1 -1 0.1\n")
+    with pytest.raises(UserError, match=r"(?s)grid:2: p1 is listed twice.*grid:3: expected.*grid:4: rfs must be"):
+        read_hd_grid(grid)
 
 
 def test_settings_differ_and_sharing_their_analysis_changes_nothing():

@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 from helpers import execute, put, step
+from hushvote import api
 from hushvote.fusion.bootstrap import bootstrap
 from hushvote.tools import find
 
@@ -30,6 +31,11 @@ def test_alignments_case_and_noise_marks(tmp_path):
         "u1 op  C    S    C      C     I",
         "%WER 50.00 [ 2 / 4, 1 ins, 0 del, 1 sub ]",
     ]
+
+
+def test_a_sentence_may_come_as_one_string():
+    assert api.score({"u": "one two"}, {"u": "one too"}) == api.Errors(words=2, substitutions=1)
+    assert api.Hypotheses.from_text({"u": "one two"}).text == {"u": ["one", "two"]}
 
 
 def test_interval_is_scipys_and_the_test_is_paired():

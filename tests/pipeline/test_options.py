@@ -73,6 +73,8 @@ def test_help_and_mistakes_come_before_any_work(tmp_path):
         ('[best]\nmethod = "wf"', "another name"),
         ('[mine]\nmethod = "hmm-mmse"', "mel or fine"),
         ("[mine]", "needs a method"),
+        ('[mine]\nmethod = "wf"\nfloor_db = "-8"', "[mine]: floor_db must be a number"),
+        ('[mine]\nmethod = "hmm"\nfeatures = "cepstra"\nsnrs = 5', "snrs must be a list"),
     ],
 )
 def test_a_bad_preset_is_refused(tmp_path, table, cause):

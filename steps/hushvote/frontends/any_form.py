@@ -9,6 +9,7 @@ import soxr
 from hushvote.arrays import Array
 from hushvote.audio.source import RATE
 from hushvote.errors import UserError
+from hushvote.frontends.limits import check_settings
 from hushvote.frontends.presets import LISTENING, METHODS, Values, read_presets, settings_of
 from hushvote.frontends.registry import enhance_variants
 
@@ -25,6 +26,7 @@ class Enhancer:
             raise UserError(f"unknown method {method}; choose among {', '.join(METHODS)}")
         if listening and method != "hmm-mmse":
             raise UserError("only hmm-mmse has a listening preset")
+        check_settings(changes or {}, method)
         preset = read_presets()[LISTENING if listening else method]
         self.method, self.settings, self.models = method, settings_of(preset) | (changes or {}), None
         if "features" in preset:

@@ -12,6 +12,7 @@ import numpy as np
 from hushvote.arrays import Array
 from hushvote.errors import UserError
 from hushvote.files import read_text, replacing, write_lines
+from hushvote.fusion.wer import as_words
 
 EMPTY = "@"  # NIST's word for no word
 NO_CONFIDENCE = -1  # as NIST's rover writes it
@@ -40,9 +41,8 @@ class Hypotheses:
 
     @classmethod
     def from_text(cls, text: Mapping[str, Sequence[str]], name: str = "hypotheses") -> "Hypotheses":
-        return cls.from_words(
-            {key: [(word, np.nan, np.nan, np.nan) for word in words] for key, words in text.items()}, name
-        )
+        untimed = {key: [(word, np.nan, np.nan, np.nan) for word in as_words(words)] for key, words in text.items()}
+        return cls.from_words(untimed, name)
 
     @property
     def text(self) -> dict[str, list[str]]:

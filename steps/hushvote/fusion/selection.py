@@ -116,6 +116,8 @@ def select_subset(
         raise UserError(f"cannot choose {size} of {len(dev)} systems")
     for name, system in dev.items():
         mismatches(references, system.text, name)
+        if test is not None and name not in test:
+            raise UserError(f"{name} is among the dev systems, but not among those for test")
     on_dev = _contest(dev.values(), references)
     on_test = _contest((test[name] for name in dev), None) if test else on_dev
     voting, subsets = voting_and_candidates(on_dev, on_test, size)

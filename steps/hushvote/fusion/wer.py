@@ -35,9 +35,14 @@ class Errors:
         return f"%WER {self.wer:.2f} [ {self.total} / {self.words}, {parts} ]"
 
 
+def as_words(words: Iterable[str]) -> Iterable[str]:
+    """A sentence that comes as one string is its words, and not its letters."""
+    return words.split() if isinstance(words, str) else words
+
+
 def spoken(words: Iterable[str], *, case_sensitive: bool = False) -> list[str]:
     """The words that are scored."""
-    return [word if case_sensitive else word.upper() for word in words if word.upper() not in NOT_WORDS]
+    return [word if case_sensitive else word.upper() for word in as_words(words) if word.upper() not in NOT_WORDS]
 
 
 def align(references: Text, hypotheses: Text, *, case_sensitive: bool = False) -> dict[str, list[tuple[str, str]]]:
