@@ -38,11 +38,12 @@ def number(kind: type, least: float, most: float = sys.float_info.max) -> Callab
 
 count = number(int, 1)
 share = number(float, 0, 1)
+decibels = number(float, -60, 100)
 
 
 def snr_range(text: str) -> tuple[float, float]:
     """`5:15`, or one value, in dB."""
-    ends = [number(float, -60, 100)(end) for end in text.split(":", 1)]
+    ends = [decibels(end) for end in text.split(":", 1)]
     if ends[0] > ends[-1]:
         raise argparse.ArgumentTypeError(f"expected LOW:HIGH, not '{text}'")
     return ends[0], ends[-1]

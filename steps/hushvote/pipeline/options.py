@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hushvote.cli import boolean, count, number, snr_range
+from hushvote.cli import boolean, count, decibels, number, snr_range
 
 Size = tuple[int, int]
 LAST_STAGE = 10
@@ -125,7 +125,7 @@ class Options:
     mmse_noise_hmm: Size = option("3x3", size, "the same for its noise models")
     hmm_iterations: int = option("12", count, "EM iterations")
     snr_noises: tuple[str, ...] = option("volvo,machinegun", names, "the noises of the HMM paper's experiment")
-    snr_in: float = option("-5", number(float, -60, 100), "its input SNR in dB")
+    snr_in: float = option("-5", decibels, "its input SNR in dB")
 
     mfcc_config: Path = option("{conf}/mfcc.conf", path, "options for compute-mfcc-feats")
     mono_gaussians: int = option("1000", count, "the size of mono0a")
