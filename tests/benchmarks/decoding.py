@@ -3,6 +3,7 @@
 Each side is scored at the LM weight and penalty that are best for it on what it decoded.
 """
 
+import contextlib
 import gzip
 import os
 import tempfile
@@ -46,8 +47,19 @@ def lattices(job):
     return gzip.decompress((job["out"] / "lat.gz").read_bytes())
 
 
-def work(task, job):
+@contextlib.contextmanager
+def inside(work_dir):
+    """Work there with Kaldi's chatter hidden. A program that fails is still named."""
+    os.chdir(work_dir)
+    terminal = os.dup(2)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    try:
+        yield
+    finally:
+        os.dup2(terminal, 2)
+
+
+def work(task, job):
     job["out"].mkdir()
     task(**job)
     if task is not decoding.supervise:
@@ -96,8 +108,7 @@ def stock_graph(model, scratch):
 
 
 def librispeech(options):
-    os.chdir(options.librispeech)
-    with tempfile.TemporaryDirectory() as scratch:
+    with inside(options.librispeech), tempfile.TemporaryDirectory() as scratch:
         dev, test = (noisy_subset(name, Path(scratch)) for name in ("dev", "test"))
 
         def measure(task, subset, **changes):
@@ -126,14 +137,13 @@ def librispeech(options):
 
 def hd_grid(options):
     """Every second test condition, clean first."""
-    os.chdir(options.an4)
-    settings = sorted(path.name for path in Path("exp/decode").glob("hd-p*"))
-    noisy = sorted(path.name for path in Path("data").glob("test_*") if path.name != "test_clean")
-    parts = ["test_clean", *noisy][::2]
-    references = [read_fields(Path(f"data/{part}/text")) for part in parts]
-    chosen = read_json(Path("exp/systems/hd-delta2/choice.json"))
-    seconds, figures = {}, {}
-    with tempfile.TemporaryDirectory() as scratch:
+    with inside(options.an4), tempfile.TemporaryDirectory() as scratch:
+        settings = sorted(path.name for path in Path("exp/decode").glob("hd-p*"))
+        noisy = sorted(path.name for path in Path("data").glob("test_*") if path.name != "test_clean")
+        parts = ["test_clean", *noisy][::2]
+        references = [read_fields(Path(f"data/{part}/text")) for part in parts]
+        chosen = read_json(Path("exp/systems/hd-delta2/choice.json"))
+        seconds, figures = {}, {}
         first = {part: recorded("hd-matched", part) | {"out": Path(scratch, part)} for part in parts}
         for side, task in (("ours", decoding.decode), ("stock", stock.decode)):
             jobs = {
