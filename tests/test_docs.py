@@ -8,7 +8,7 @@ import pytest
 from helpers import ROOT, execute, hiss, put, save, syllables
 from hushvote.pipeline.config import load_options
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
 def test_the_examples_of_the_steps_and_the_api(tmp_path):
