@@ -136,8 +136,8 @@ class Options:
     word_penalty: float = option("2", number(float, 0), "the cost of a word in decoding; dev then tunes around it")
     first_passes: int = option("3", count, "best-path passes, each followed by fMLLR, before the lattice pass")
     first_search: tuple[float, int] = option("12/300", search, "beam/max-active of those passes")
-    first_stride: int = option("2", count, "frames that share their likelihoods in those passes")
-    lattice_search: tuple[float, int] = option("14/1000", search, "beam/max-active of the lattice pass")
+    first_stride: int = option("1", count, "frames that share likelihoods in those passes; 2 is faster and coarser")
+    lattice_search: tuple[float, int] = option("14/1500", search, "beam/max-active of the lattice pass")
     lattice_beam: float = option("4", number(float, 0.5), "the depth of the kept lattices")
 
     front_ends: dict[str, OwnFrontEnd] = field(default_factory=dict)
