@@ -3,7 +3,7 @@
 
 import os
 
-from hushvote import cli, tools
+from hushvote import cli, installation, tools
 
 
 def main() -> None:
@@ -12,8 +12,9 @@ def main() -> None:
     if parser.parse().print_path:
         print(os.pathsep.join(map(str, tools.folders())))
     else:
-        tools.install()
+        installation.install()
 
 
 if __name__ == "__main__":
-    cli.run(main)
+    # rattler's threads can still call into Python after its work is done, and crash an interpreter that is closing.
+    os._exit(cli.exit_code(main))

@@ -88,7 +88,12 @@ def _interrupt_once(*_: object) -> NoReturn:
     raise KeyboardInterrupt
 
 
-def run(main: Callable[[], object]) -> None:
+def _failure(message: object) -> int:
+    print(f"{Path(sys.argv[0]).name}: error: {message}", file=sys.stderr)
+    return 1
+
+
+def exit_code(main: Callable[[], object]) -> int:
     """Run a step on one BLAS thread, so that its results do not depend on the machine's cores."""
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = "1"
@@ -102,9 +107,14 @@ def run(main: Callable[[], object]) -> None:
     except BrokenPipeError:  # the reader, such as head, has seen enough
         os._exit(141)
     except (UserError, OSError) as error:
-        sys.exit(f"{Path(sys.argv[0]).name}: error: {error}")
+        return _failure(error)
     except ModuleNotFoundError as error:
-        sys.exit(f"{Path(sys.argv[0]).name}: error: {error}; in a checkout, set up and run `. ./path.sh` first")
+        return _failure(f"{error}; in a checkout, set up and run `. ./path.sh` first")
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
-        sys.exit(130)
+        return 130
+    return 0
+
+
+def run(main: Callable[[], object]) -> NoReturn:
+    sys.exit(exit_code(main))
