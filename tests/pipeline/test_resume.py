@@ -80,6 +80,13 @@ def test_changing_one_hd_setting_decodes_only_that_one(run, checkout):
     assert without_second_pass(redone, "exp/decode") == below(redone, "exp/features") == {"hd-p01"}
 
 
+def test_the_lattice_settings_leave_the_shared_first_passes_alone(run):
+    forecast = run("--dry-run", "true", "--lattice-beam", "3.5").stdout
+    assert "exp/decode/hd-p01" in forecast
+    assert "exp/decode/hd-matched" not in forecast
+    assert "exp/decode/hd-matched" in run("--dry-run", "true", "--first-passes", "5").stdout
+
+
 def test_editing_wf_redoes_wf_and_its_fusions(run, checkout):
     edit(checkout / "steps/hushvote/frontends/wf.py", "each.floor_db / 20", "each.floor_db / 10")
     redone = run.redone_by(root=checkout)

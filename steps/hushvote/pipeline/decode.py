@@ -8,7 +8,8 @@ from hushvote.pipeline.experiment import Experiment, Shard
 from hushvote.pipeline.systems import HD_MATCHED, HD_MODEL, Single
 
 SUPERVISE, DECODE = "hushvote.tasks.decoding:supervise", "hushvote.tasks.decoding:decode"
-SEARCH_OPTIONS = ("lm_weight", "first_passes", "first_search", "first_stride", "lattice_search", "lattice_beam")
+FIRST_PASS_OPTIONS = ("lm_weight", "first_passes", "first_search", "first_stride")
+LATTICE_OPTIONS = ("lattice_search", "lattice_beam")
 
 
 def decoding_unit(experiment: Experiment, name: str, single: Single, shard: Shard, task: str, **more: str) -> Unit:
@@ -16,7 +17,8 @@ def decoding_unit(experiment: Experiment, name: str, single: Single, shard: Shar
     features = layout.features(single.front_end, shard.path)
     inputs = {"model": layout.model(single.model), "graph": layout.graph(single.model), **more}
     inputs |= {"mfcc": f"{features}/feats.ark", "spk2utt": f"{features}/spk2utt"}
-    settings = {each: getattr(experiment.options, each) for each in SEARCH_OPTIONS}
+    options = FIRST_PASS_OPTIONS if task == SUPERVISE else FIRST_PASS_OPTIONS + LATTICE_OPTIONS
+    settings = {each: getattr(experiment.options, each) for each in options}
     return Unit(layout.decode(name, shard.path), task, inputs, settings, tools=experiment.kaldi)
 
 

@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from hushvote.fusion.ctm import read_hypotheses
-from hushvote.tasks.decoding import Passes
+from hushvote.tasks.decoding import LatticePasses
 
 
 def decode_again(*, lang: Path, fused: Path, **shard: Any) -> None:
-    passes = Passes(**shard)
+    passes = LatticePasses(**shard)
     passes.adapt_alone(max(passes.first_passes - 1, 1))
     passes.adapt_to(passes.decoder.align(read_hypotheses(fused).text, lang, passes.out))
     passes.write_lattices()

@@ -22,8 +22,6 @@ class Passes:
     first_passes: int
     first_search: tuple[float, int]
     first_stride: int
-    lattice_search: tuple[float, int]
-    lattice_beam: float
 
     def __post_init__(self) -> None:
         self.decoder = Decoder(self.model, self.graph, self.mfcc.read_bytes())
@@ -43,11 +41,17 @@ class Passes:
         for _ in range(2):
             self.decoder.adapt(parsed, self.speakers)
 
-    def write_lattices(self) -> None:
-        self.store("lat.gz", self.decoder.lattices(Search(1 / self.lm_weight, *self.lattice_search), self.lattice_beam))
-
     def store(self, name: str, archive: bytes) -> None:
         (self.out / name).write_bytes(gzip.compress(archive, 1, mtime=0))
+
+
+@dataclass
+class LatticePasses(Passes):
+    lattice_search: tuple[float, int]
+    lattice_beam: float
+
+    def write_lattices(self) -> None:
+        self.store("lat.gz", self.decoder.lattices(Search(1 / self.lm_weight, *self.lattice_search), self.lattice_beam))
 
 
 def supervise(**shard: Any) -> None:
@@ -57,7 +61,7 @@ def supervise(**shard: Any) -> None:
 
 
 def decode(*, supervision: Path | None = None, **shard: Any) -> None:
-    passes = Passes(**shard)
+    passes = LatticePasses(**shard)
     if supervision:
         passes.adapt_to(gzip.decompress((supervision / "ali.gz").read_bytes()))
     else:
