@@ -1,5 +1,6 @@
 """The HMM front-end taken further: adapted models, smoothed posteriors, and each pair's own gain."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -50,10 +51,12 @@ def _filled_bands(features: Features, bandwidth: float) -> int:
     return max(2, int((~features.spreading[:, above].any(axis=1)).sum()))
 
 
-def enhance(utterances: Sequence[Array], variants: Sequence[Settings], models: Models) -> Iterator[list[Array]]:
+def _enhance_below(
+    bandwidth: float, utterances: Sequence[Array], variants: Sequence[Settings], models: Models
+) -> Iterator[list[Array]]:
     features, gain = models.speech.features, np.median([unit_power_gain(samples) for samples in utterances])
     spectra = [features.stft.analyse(samples) for samples in utterances]
-    bands = _filled_bands(features, variants[0].bandwidth or occupied_bandwidth(utterances))
+    bands = _filled_bands(features, bandwidth)
     spreading = np.vstack([features.spreading[: bands - 1], features.spreading[bands - 1 :].sum(axis=0)])
     observations = [features.of(each * gain)[:, :bands] for each in spectra]
     fit = adapt(_lowest(models.speech, bands), [_lowest(noise, bands) for noise in models.noises], observations)
@@ -67,3 +70,12 @@ def enhance(utterances: Sequence[Array], variants: Sequence[Settings], models: M
         )
         filtered = (spectra[index] * np.exp(each @ spreading) for each in log_gains)
         yield [features.stft.synthesise(each, len(utterances[index])) for each in filtered]
+
+
+def enhance(utterances: Sequence[Array], variants: Sequence[Settings], models: Models) -> Iterator[list[Array]]:
+    """Neighbouring variants that look at the same bands share their adaptation."""
+    groups = [
+        _enhance_below(bandwidth or occupied_bandwidth(utterances), utterances, list(group), models)
+        for bandwidth, group in itertools.groupby(variants, lambda each: each.bandwidth)
+    ]
+    return (list(itertools.chain(*versions)) for versions in zip(*groups))

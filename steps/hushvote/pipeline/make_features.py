@@ -22,10 +22,10 @@ def _unit(experiment: Experiment, name: str, shard: Shard, mfcc: list[str]) -> U
     kind = experiment.systems.features_of(name)
     if name == UNSEEN and kind and shard.condition.noise:
         unit = replace(unit, inputs={**unit.inputs, "left_out": layout.noise_hmm(kind, shard.condition.noise)})
-    # Settings of one method share their analysis, if they have the same models and look at the same bands.
-    shared = unit.settings["method"], kind, unit.settings["variant"].get("bandwidth")
+    # Settings of one method share their analysis, if they have the same models.
+    shared = unit.settings["method"], kind
     stands_alone = name == UNSEEN or name in experiment.systems.own
-    family = name if stands_alone else "-".join(str(each) for each in shared if each)
+    family = name if stands_alone else "-".join(filter(None, shared))
     return replace(unit, batch=layout.features(family, shard.path))
 
 
