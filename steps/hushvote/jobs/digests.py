@@ -20,6 +20,16 @@ def digest_file(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
+def _key(path: str, compute: Callable[[Path], Any]) -> str:
+    return f"{compute.__name__} {path}"
+
+
+def _state_of(path: str) -> list[int]:
+    status = os.stat(path)  # noqa: PTH116 - pathlib would double the time of an unchanged run
+    # The change time catches a file swapped for another of the same size and date, as from one archive.
+    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+
+
 class FileCache:
     """Remembers what was computed from a file for as long as its size and times stay the same."""
 
@@ -30,19 +40,20 @@ class FileCache:
         except (OSError, ValueError):
             self.entries = {}
 
-    def get(self, path: str, compute: Callable[[Path], Any] = digest_file, *, known: Any = None) -> Any:
-        """`compute(path)`, or None if there is no such file. The job that wrote a file has the value `known`."""
+    def get(self, path: str, compute: Callable[[Path], Any] = digest_file) -> Any:
+        """`compute(path)`, or None if there is no such file."""
         try:
-            status = os.stat(path)  # noqa: PTH116 - pathlib would double the time of an unchanged run
+            state = _state_of(path)
         except (FileNotFoundError, NotADirectoryError):
             return None
-        # The change time catches a file swapped for another of the same size and date, as from one archive.
-        state = [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
-        key = f"{compute.__name__} {path}"
-        if known or self.entries.get(key, [])[:3] != state:
-            self.entries[key] = [*state, known or compute(Path(path))]
-            self.changed = True
+        key = _key(path, compute)
+        if self.entries.get(key, [])[:3] != state:
+            self.entries[key], self.changed = [*state, compute(Path(path))], True
         return self.entries[key][3]
+
+    def remember_digest(self, path: str, digest: str) -> None:
+        """Saves reading a file whose digest the job that wrote it has given."""
+        self.entries[_key(path, digest_file)], self.changed = [*_state_of(path), digest], True
 
     def save(self) -> None:
         if self.changed:

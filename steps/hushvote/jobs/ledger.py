@@ -114,7 +114,7 @@ class Ledger:
         for name, digest in files.items():
             (folder / name).parent.mkdir(exist_ok=True, parents=True)
             (made / name).replace(folder / name)
-            self.cache.get(f"{unit.output}/{name}", known=digest)
+            self.cache.remember_digest(f"{unit.output}/{name}", digest)
         stamp = {"format": FORMAT, "fingerprint": fingerprint, "files": files}
         write_json(folder / STAMP, stamp)
         self.stamps[unit.output] = stamp
