@@ -10,7 +10,7 @@ import pytest
 from helpers import ROOT, execute, hiss, put, save
 from hushvote.jobs.code import analyse_source
 
-BASE = {"arrays", "cli", "compiled", "errors", "files", "places", "tools"}
+BASE = {"arrays", "bounds", "cli", "compiled", "errors", "files", "places", "tools"}
 MAY_IMPORT = {
     "audio": set(),
     "jobs": set(),

@@ -8,6 +8,7 @@ import numpy as np
 from hushvote.arrays import Array, seeded
 from hushvote.audio.io import BLOCK_SECONDS, to_our_rate
 from hushvote.audio.mix import Noise, band_limit, mix
+from hushvote.bounds import SNRS
 from hushvote.errors import UserError
 from hushvote.frontends.any_form import Enhancer, at_own_rate
 from hushvote.fusion.ctm import Hypotheses, read_hypotheses, write_hypotheses
@@ -70,6 +71,6 @@ def mix_noise(speech: Array, noise: Array, snr: float | tuple[float, float], *, 
     """16 kHz mono speech with a stretch of the noise added, as in the recipe. `snr` is in dB, and may be a range."""
     speech, noise = _checked(speech, "the speech", most_dimensions=1), _checked(noise, "the noise", most_dimensions=1)
     ends = np.ravel(snr)
-    if ends.dtype.kind not in "if" or len(ends) not in (1, 2) or not -np.inf < ends[0] <= ends[-1] < np.inf:
-        raise UserError(f"snr must be a number of dB, or (low, high), not {snr!r}")
+    if ends.dtype.kind not in "if" or len(ends) not in (1, 2) or not SNRS[0] <= ends[0] <= ends[-1] <= SNRS[1]:
+        raise UserError(f"snr must be from {SNRS[0]} to {SNRS[1]} dB, as one number or (low, high), not {snr!r}")
     return mix(speech, Noise(band_limit(noise), "that was given"), (ends[0], ends[-1]), seeded(seed))

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+from hushvote.bounds import SNRS
 from hushvote.errors import UserError
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -38,7 +39,7 @@ def number(kind: type, least: float, most: float = sys.float_info.max) -> Callab
 
 count = number(int, 1)
 share = number(float, 0, 1)
-decibels = number(float, -60, 100)
+decibels = number(float, *SNRS)
 
 
 def snr_range(text: str) -> tuple[float, float]:

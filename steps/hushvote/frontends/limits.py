@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from numbers import Integral, Real
 from typing import Any
 
+from hushvote.bounds import SNRS
 from hushvote.errors import UserError
 
 RANGES: dict[str, tuple[float, float]] = {
@@ -18,7 +19,6 @@ RANGES: dict[str, tuple[float, float]] = {
     "smoothing": (0, 0.5),
     "bandwidth": (100, 400_000),
 }
-SNRS = (-60, 100)
 
 
 def _within(value: Any, least: float, most: float, kind: type = Real) -> bool:
