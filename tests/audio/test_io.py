@@ -75,3 +75,8 @@ def test_clutter_and_converted_copies_are_passed_over(tmp_path):
     for name in (".DS_Store", "._x.wav", "README", "__MACOSX/x.wav", "SA1.WAV", "SA1.WAV.wav", "x.wav"):
         put(tmp_path / name, "")
     assert [path.name for path in audio_files(tmp_path)] == ["SA1.WAV", "x.wav"]
+
+
+def test_a_file_named_opus_is_opus(tmp_path):
+    write(tmp_path / "a.opus", vowel())
+    assert soundfile.info(tmp_path / "a.opus").subtype == "OPUS"

@@ -148,7 +148,7 @@ def container_of(path: Path) -> str:
 
 def write_blocks(path: Path, blocks: Callable[[], Iterable[Array]], form: Form) -> None:
     """Write in the form's encoding if the file's format has it. `blocks` is gone through twice, so as never to clip."""
-    container, encoding = container_of(path), form.encoding
+    container, encoding = container_of(path), "OPUS" if path.suffix.lower() == ".opus" else form.encoding
     if not (encoding.startswith(("PCM", "OPUS", *FLOAT_ENCODINGS)) and soundfile.check_format(container, encoding)):
         encoding = soundfile.default_subtype(container)
     gain = np.float32(1 if encoding in FLOAT_ENCODINGS else min(map(headroom, blocks()), default=1))
