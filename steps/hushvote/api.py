@@ -1,5 +1,6 @@
 """The stand-alone steps as functions. Sound is float, shaped (frames,) or (frames, channels), with full scale at 1."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,12 @@ from hushvote.audio.mix import Noise, band_limit, mix
 from hushvote.bounds import SNRS
 from hushvote.errors import UserError
 from hushvote.frontends.any_form import Enhancer, at_own_rate
-from hushvote.fusion.ctm import Hypotheses, read_hypotheses, write_hypotheses
-from hushvote.fusion.rover import rover
-from hushvote.fusion.selection import Choice, select_subset
-from hushvote.fusion.voting import Voting
-from hushvote.fusion.wer import Errors, align, score
+from hushvote.fusion import ctm, selection, wer
+from hushvote.fusion.ctm import Hypotheses, read_hypotheses
+from hushvote.fusion.rover import rover as fuse
+from hushvote.fusion.selection import Choice
+from hushvote.fusion.voting import BY_FREQUENCY, Voting
+from hushvote.fusion.wer import Errors, Text
 
 __all__ = [
     "Choice",
@@ -74,3 +76,54 @@ def mix_noise(speech: Array, noise: Array, snr: float | tuple[float, float], *, 
     if ends.dtype.kind not in "if" or len(ends) not in (1, 2) or not SNRS[0] <= ends[0] <= ends[-1] <= SNRS[1]:
         raise UserError(f"snr must be from {SNRS[0]} to {SNRS[1]} dB, as one number or (low, high), not {snr!r}")
     return mix(speech, Noise(band_limit(noise), "that was given"), (ends[0], ends[-1]), seeded(seed))
+
+
+def _text(words: Hypotheses | Text) -> Text:
+    if not isinstance(words, Hypotheses | Mapping):
+        raise UserError(f"expected Hypotheses or {{id: words}}, not {type(words).__name__} {words!r:.80}")
+    return words.text if isinstance(words, Hypotheses) else words
+
+
+def _hypotheses(words: Hypotheses | Text) -> Hypotheses:
+    return words if isinstance(words, Hypotheses) else Hypotheses.from_text(_text(words))
+
+
+def _named(systems: Mapping[str, Hypotheses | Text]) -> dict[str, Hypotheses]:
+    if not isinstance(systems, Mapping):
+        raise UserError(f"expected {{name: hypotheses}}, not {type(systems).__name__}")
+    return {name: _hypotheses(words) for name, words in systems.items()}
+
+
+def score(references: Hypotheses | Text, hypotheses: Hypotheses | Text, **options: bool) -> Errors:
+    """The errors over all references. Case is ignored unless `case_sensitive`."""
+    return wer.score(_text(references), _text(hypotheses), **options)
+
+
+def align(
+    references: Hypotheses | Text, hypotheses: Hypotheses | Text, **options: bool
+) -> dict[str, list[tuple[str, str]]]:
+    """The pairs (said, heard) that `score` counts, with "" for a gap."""
+    return wer.align(_text(references), _text(hypotheses), **options)
+
+
+def rover(systems: Sequence[Hypotheses | Text], voting: Voting = BY_FREQUENCY, **options: Any) -> Hypotheses:
+    """The systems' fusion; the earlier wins ties. The options are `weights`, `by_time`, `split`, `case_sensitive`."""
+    if isinstance(systems, Hypotheses | Mapping):
+        raise UserError(f"expected a list of systems, not {type(systems).__name__}")
+    return fuse(list(map(_hypotheses, systems)), voting, **options)
+
+
+def select_subset(
+    references: Hypotheses | Text,
+    dev: Mapping[str, Hypotheses | Text],
+    test: Mapping[str, Hypotheses | Text] | None = None,
+    *,
+    size: int,
+) -> Choice:
+    """The named systems to fuse, by their WERs on dev and their diversity, which is measured on test if given."""
+    return selection.select_subset(_text(references), _named(dev), None if test is None else _named(test), size=size)
+
+
+def write_hypotheses(path: Path | str, hypotheses: Hypotheses | Text) -> None:
+    """A CTM if the words have times, else Kaldi text."""
+    ctm.write_hypotheses(path, _hypotheses(hypotheses))

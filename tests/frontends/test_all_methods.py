@@ -83,7 +83,7 @@ def test_bad_input_is_refused(samples, settings, cause):
         api.enhance(samples, RATE, "wf", **settings)
 
 
-@pytest.mark.parametrize("snr", [(5, 1), np.nan, "5:15", (1, 2, 3)])
+@pytest.mark.parametrize("snr", [(5, 1), np.nan, -1000, "5:15", (1, 2, 3)])
 def test_a_bad_snr_is_refused(snr):
     with pytest.raises(api.UserError, match="snr must be"):
         api.mix_noise(syllables(1), hiss(1), snr)
@@ -98,3 +98,12 @@ def test_hmm_mmse_ignores_the_bands_that_telephone_speech_lacks(model_dir, store
         for each in ({}, {"bandwidth": 8000})
     )
     assert found > max(decibels(speech, noisy - speech) + 6, all_bands)
+
+
+def test_hmm_mmse_variants_of_different_bandwidths_can_share_a_call(model_dir):
+    models, noisy = load_models(model_dir, "mel"), [syllables(2) + hiss(2, 0.05)]
+    variants = [settings_of(read_presets()["hmm-mmse"]) | {"bandwidth": hertz} for hertz in (8000, 2000, 8000)]
+    (together,) = enhance_variants("hmm-mmse", noisy, variants, models)
+    assert not np.array_equal(*together[:2])
+    for variant, version in zip(variants, together, strict=True):
+        assert np.array_equal(next(enhance_variants("hmm-mmse", noisy, [variant], models))[0], version)

@@ -38,6 +38,21 @@ def test_a_sentence_may_come_as_one_string():
     assert api.Hypotheses.from_text({"u": "one two"}).text == {"u": ["one", "two"]}
 
 
+def test_the_api_takes_hypotheses_and_dictionaries_alike(tmp_path):
+    reference, texts = {"u": "a b c"}, {"x": {"u": "a b d"}, "y": {"u": "e b c"}, "z": {"u": "a f c"}}
+    for form in (dict, api.Hypotheses.from_text):
+        systems = {name: form(text) for name, text in texts.items()}
+        assert api.score(form(reference), systems["x"]) == api.Errors(words=3, substitutions=1)
+        assert api.align(form(reference), systems["x"])["u"][2] == ("C", "D")
+        assert api.rover(list(systems.values())).text == {"u": ["a", "b", "c"]}
+        assert api.select_subset(form(reference), systems, systems, size=3).members == ["x", "y", "z"]
+        api.write_hypotheses(tmp_path / "text", systems["y"])
+        assert (tmp_path / "text").read_text() == "u e b c\n"
+    for mistake in (lambda: api.score("text", "a.ctm"), lambda: api.rover(texts), lambda: api.rover(["a.ctm"])):
+        with pytest.raises(api.UserError, match="expected"):
+            mistake()
+
+
 def test_interval_is_scipys_and_the_test_is_paired():
     generator = np.random.default_rng(0)
     words = generator.integers(60, 100, (12, 3))
