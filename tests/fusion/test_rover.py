@@ -96,6 +96,8 @@ def test_what_cannot_be_fused_is_refused(tmp_path):
     assert "without a confidence" in step("rover", "-a", "0.5", "-o", tmp_path / "out", a, b, ok=False).stderr
     assert "shares no id" in step("rover", "-o", tmp_path / "out", a, other, ok=False).stderr
     assert "also an input" in step("rover", "-o", a, a, b, ok=False).stderr
+    assert "a CTM needs times" in step("rover", "-o", tmp_path / "out.ctm", a, b, ok=False).stderr
+    assert not (tmp_path / "out.ctm").exists()
     with pytest.raises(UserError, match="limit is 15000"):
         rover([Hypotheses.from_text({"u": ["a"] * 15001})] * 2)
 

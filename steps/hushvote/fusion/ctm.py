@@ -135,6 +135,9 @@ def _ctm_lines(hypotheses: Hypotheses) -> Iterable[str]:
 
 def write_hypotheses(path: Path | str, hypotheses: Hypotheses) -> None:
     """A CTM if the words have times, else Kaldi text."""
+    path = Path(path)
+    if path.suffix.lower() == ".ctm" and not hypotheses.timed:
+        raise UserError(f"{path}: a CTM needs times, and an input has none; end the name in .txt for Kaldi text")
     text = (" ".join([key, *hypotheses.words[slice(*span)]]) for key, span in hypotheses.spans.items())
-    with replacing(Path(path)) as temporary:
+    with replacing(path) as temporary:
         write_lines(temporary, _ctm_lines(hypotheses) if hypotheses.timed else text)
