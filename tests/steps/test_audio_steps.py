@@ -1,5 +1,6 @@
 """enhance.py, mix_noise.py and train_hmm.py, as users call them: with no work directory and no Kaldi."""
 
+import shlex
 import sys
 
 import numpy as np
@@ -64,6 +65,20 @@ def test_mixing_takes_negative_ranges_and_is_repeatable(tmp_path):
         step("mix_noise", "--snr", snr, "speech.wav", "noise.ogg", name)
     assert decibels(speech, read(tmp_path / "a.wav") - speech) == pytest.approx(-5, abs=0.1)
     assert (tmp_path / "b.wav").read_bytes() == (tmp_path / "c.wav").read_bytes()
+
+
+def test_the_commands_named_for_missing_models_work_and_replace_none(tmp_path):
+    save(tmp_path / "speech.wav", syllables(6))
+    save(tmp_path / "NOISE.wav", hiss(5))
+    small = ("--states=2", "--mixtures=1")
+    step("train_hmm", "--features=mel", *small, "speech.wav", "my models/speech.npz")
+    mel_model = (tmp_path / "my models/speech.npz").read_bytes()
+    enhance = ("enhance", "--method=hmm", "--models=my models", "speech.wav", "out.wav")
+    for _ in ("speech", "noise"):
+        advice = step(*enhance, ok=False).stderr.splitlines()[1]
+        step(*shlex.split(advice.replace("CLEAN_SPEECH", "speech.wav"))[1:], *small)
+    step(*enhance)
+    assert (tmp_path / "my models/speech.npz").read_bytes() == mel_model
 
 
 def test_from_a_data_dir_through_mixing_training_and_enhancing(tmp_path):

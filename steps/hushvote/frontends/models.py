@@ -1,5 +1,6 @@
 """The HMMs that a front-end is given."""
 
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,11 +27,12 @@ def load_models(folder: Path | None, kind: str) -> Models:
         raise UserError(f"{folder} holds more than one speech model: {speech[0]} and {speech[1]}")
     # hmm-mmse learns a noise model from the recording itself; the paper's method cannot.
     if not speech or (kind == "cepstra" and not noises):
-        where = folder or "DIR"
+        where = Path(folder or "DIR", kind)  # apart from any speech.npz of other features
+        lacking = [] if speech else [["CLEAN_SPEECH", f"{where}/speech.npz"]]
+        lacking += [] if noises else [["--noise", "true", "NOISE.wav", f"{where}/NOISE.npz"]]
         raise UserError(
             f"this method needs --models DIR, with speech and noise models of {kind} features. "
-            "A run leaves them in exp/hmm, or train them:\n"
-            f"  hushvote train_hmm --features {kind} CLEAN_SPEECH {where}/speech.npz\n"
-            f"  hushvote train_hmm --features {kind} --noise true NOISE.wav {where}/NOISE.npz"
+            "A run that uses the method leaves them in exp/hmm, or train them:"
+            + "".join(f"\n  hushvote train_hmm --features {kind} {shlex.join(rest)}" for rest in lacking)
         )
     return Models(fitting[speech[0]], noises)
