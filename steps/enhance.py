@@ -17,12 +17,13 @@ def main() -> None:
     parser.add_argument("output", type=Path, metavar="OUT")
     options = parser.parse()
 
-    from hushvote.audio.io import blocks_of, form_of, to_our_rate, write_blocks
-    from hushvote.corpora.collection import Collection
+    from hushvote.audio.reading import blocks_of, form_of, to_our_rate
+    from hushvote.audio.writing import encoding_of, write_blocks
+    from hushvote.corpora.collection import Collection, Destination
     from hushvote.frontends.any_form import Enhancer, at_own_rate
 
-    collection = Collection(options.input, without=options.output)
-    targets = collection.targets(options.output)
+    collection = Collection(options.input, output=options.output, all_channels=True)
+    destination = Destination(collection, options.output)
     enhancer = Enhancer(options.method, listening=options.preset == "listening", models=options.models)
     for speaker in collection.speakers:
         forms = [form_of(each.source) for each in speaker]
@@ -31,8 +32,9 @@ def main() -> None:
         ]
         for each, form, before, after in zip(speaker, forms, recordings, enhancer(recordings)):
             blocks = functools.partial(at_own_rate, functools.partial(blocks_of, each.source), form.rate, before, after)
-            write_blocks(targets[each.id], blocks, form)
-    collection.write_tables(options.output, targets)
+            with destination.writing(each.id) as path:
+                write_blocks(path, blocks, form.rate, form.channels, encoding_of(form.codec, form.bits))
+    destination.finish()
 
 
 if __name__ == "__main__":

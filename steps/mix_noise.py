@@ -20,18 +20,20 @@ def main() -> None:
     options = parser.parse()
 
     from hushvote.arrays import seeded
-    from hushvote.audio.io import read, write
     from hushvote.audio.mix import Noise, band_limit, mix
-    from hushvote.corpora.collection import Collection
+    from hushvote.audio.reading import read
+    from hushvote.audio.writing import write
+    from hushvote.corpora.collection import Collection, Destination
     from hushvote.corpora.noise_parts import load_part
     from hushvote.corpora.noises import noise_at
 
-    collection, files = Collection(options.speech, without=options.output), noise_at(options.noise)
-    targets = collection.targets(options.output, files.clips)
+    collection, files = Collection(options.speech, output=options.output), noise_at(options.noise)
+    destination = Destination(collection, options.output, files.clips)
     noise = Noise(band_limit(load_part(files, options.part)), files.name)
     for each in collection.utterances:
-        write(targets[each.id], mix(read(each.source), noise, options.snr, seeded(each.id, files.name, options.seed)))
-    collection.write_tables(options.output, targets)
+        with destination.writing(each.id) as path:
+            write(path, mix(read(each.source), noise, options.snr, seeded(each.id, files.name, options.seed)))
+    destination.finish()
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fuse hypotheses by NIST's ROVER. Inputs are CTMs or Kaldi text, joined by id; their order decides ties."""
+"""Fuse hypotheses by NIST's ROVER. Inputs are in any format, and joined by id; their order decides ties."""
 
 import argparse
 import gc
@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from hushvote import cli
-from hushvote.errors import UserError
+from hushvote.errors import notice
 from hushvote.files import refuse_overwriting
 from hushvote.fusion.voting import BY_FREQUENCY, METHODS, Voting
 
@@ -29,17 +29,18 @@ def parse() -> argparse.Namespace:
     )
     parser.add_argument(
         "-c",
-        type=cli.share,
+        type=cli.number(float, -1e6, 1),
         default=BY_FREQUENCY.null_confidence,
         metavar="CONF",
         help="NULL's confidence [%(default)s]",
     )
-    parser.add_argument("-s", action="store_true", help="keep case; otherwise ASCII is put in lower case")
+    parser.add_argument("-s", action="store_true", help="keep case; otherwise words are put in lower case")
     parser.add_argument("-T", action="store_true", help="align by times and not by words")
     parser.add_argument("-f", "-l", metavar="N", help="NIST's options for its own chatter, which are ignored")
     parser.add_argument(
         "--split", type=cli.boolean, default=True, help="cut at shared pauses first, as NIST does [true]"
     )
+    parser.add_normalise()
     parser.add_argument("files", type=Path, nargs="*", metavar="HYP")
     options = parser.parse()
     options.files = [*(Path(file) for file, _ in options.h), *options.files]
@@ -54,20 +55,17 @@ def main() -> None:
     gc.disable()  # all that is read lives to the end, and looking through it again and again doubles the time
     sys.modules["scipy"] = None  # type: ignore[assignment]  # or numba would load all of its linear algebra, unused
 
-    from hushvote.fusion.ctm import read_hypotheses, write_hypotheses
-    from hushvote.fusion.rover import rover
+    from hushvote.fusion.rover import matched_among, rover
+    from hushvote.transcripts.reading import read_hypotheses
+    from hushvote.transcripts.scoring import Scoring
+    from hushvote.transcripts.writing import write_hypotheses
 
-    systems = [read_hypotheses(file) for file in options.files]
-    for system in systems:
-        others = {key for other in systems if other is not system for key in other.spans}
-        if system.spans and others and others.isdisjoint(system.spans):
-            raise UserError(
-                f"{system.name} shares no id with the other inputs: it has {min(system.spans)}, they have {min(others)}"
-            )
-        if missing := sorted(others - system.spans.keys()):
-            cli.notice(
-                f"{system.name} lacks {len(missing)} utterance(s) and votes NULL there: {', '.join(missing[:10])}"
-            )
+    scoring = Scoring(options.normalise, case_sensitive=options.s)
+    systems, notices = matched_among([read_hypotheses(file) for file in options.files], scoring)
+    for message in notices:
+        notice(message)
+    if scoring.rewrites:
+        systems = list(map(scoring.apply, systems))
     voting = Voting(options.m, options.a, options.c)
     write_hypotheses(
         options.o, rover(systems, voting, by_time=options.T, split=options.split, case_sensitive=options.s)

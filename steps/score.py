@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Print Kaldi's %WER line. Either file is Kaldi text or a CTM; an utterance without a hypothesis is all deletions."""
+"""Print Kaldi's %WER line. REF and HYP are in any format; an utterance without a hypothesis is all deletions."""
 
 from pathlib import Path
 
 from hushvote import cli
+from hushvote.errors import notice
 
 
 def main() -> None:
@@ -12,20 +13,24 @@ def main() -> None:
         "--alignments", type=cli.boolean, default=False, help="true also prints each utterance, word by word"
     )
     parser.add_argument("--case-sensitive", type=cli.boolean, default=False)
+    parser.add_normalise()
     parser.add_argument("reference", type=Path, metavar="REF")
     parser.add_argument("hypothesis", type=Path, metavar="HYP")
     options = parser.parse()
 
-    from hushvote.fusion.ctm import read_hypotheses
-    from hushvote.fusion.wer import align, count_errors, describe, mismatches
+    from hushvote.transcripts.reading import read_hypotheses
+    from hushvote.transcripts.scoring import Scoring
+    from hushvote.transcripts.wer import align, count_errors, describe, matched
 
-    references, hypotheses = (read_hypotheses(path).text for path in (options.reference, options.hypothesis))
-    for message in mismatches(references, hypotheses, str(options.hypothesis)):
-        cli.notice(message)
-    aligned = align(references, hypotheses, case_sensitive=options.case_sensitive)
-    for key, pairs in aligned.items() if options.alignments else ():
-        print(describe(key, pairs))
-    print(count_errors(aligned.values()))
+    scoring = Scoring(options.normalise, options.case_sensitive)
+    references = read_hypotheses(options.reference, is_reference=True)
+    references, (hypotheses,), notices = matched(references, [read_hypotheses(options.hypothesis)], scoring)
+    for message in notices:
+        notice(message)
+    aligned = align(references, hypotheses, scoring)
+    for each in aligned if options.alignments else ():
+        print(describe(each))
+    print(count_errors(aligned))
 
 
 if __name__ == "__main__":

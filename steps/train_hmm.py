@@ -29,8 +29,8 @@ def main() -> None:
     is_noise = options.noise or options.part == "model"
     states, mixtures = default(f"{'mmse_' * (options.features != 'cepstra')}{'noise' if is_noise else 'speech'}_hmm")
 
-    from hushvote.audio.io import read
     from hushvote.audio.mix import band_limit
+    from hushvote.audio.reading import read
     from hushvote.corpora.collection import Collection
     from hushvote.corpora.noise_parts import load_part
     from hushvote.corpora.noises import noise_at

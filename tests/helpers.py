@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import av
 import numpy as np
 import soundfile
 from scipy.signal import lfilter
@@ -42,6 +43,17 @@ def decibels(signal, error):
 def save(path, samples, rate=RATE, subtype=None, **options):
     path.parent.mkdir(parents=True, exist_ok=True)
     soundfile.write(path, samples, rate, subtype, **options)
+    return path
+
+
+def encode(path, samples, codec):
+    """Through FFmpeg, for the formats that libsndfile lacks."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with av.open(f"file:{path}", "w") as container:
+        track = container.add_stream(codec, RATE, layout="mono")
+        frame = av.AudioFrame.from_ndarray(samples[None], "flt", "mono")
+        frame.rate, frame.pts = RATE, 0
+        container.mux([*track.encode(frame), *track.encode()])
     return path
 
 

@@ -8,10 +8,11 @@ import scipy.io
 import tiny
 from helpers import hiss, put, save, syllables
 from hushvote.asr.lm import estimate_bigram
-from hushvote.audio.io import read, to_pcm
+from hushvote.audio.reading import read
 from hushvote.audio.synthetic import generate
+from hushvote.audio.writing import to_pcm
 
-TIMIT_LAYOUTS = ("ldc", "lower", "kaggle")
+TIMIT_LAYOUTS = ("ldc", "lower", "kaggle", "shorten")
 
 
 def timit(root, layout="ldc"):
@@ -19,8 +20,10 @@ def timit(root, layout="ldc"):
         ("TRAIN/DR1/FCJF0", "TRAIN/DR1/MCPM0", "TRAIN/DR2/FAEM0", "TEST/DR1/FAKS0", "TEST/DR3/MJMP0")
     ):
         for sentence in ("SA1", "SX37"):
-            name, sound = f"{speaker}/{sentence}.WAV", syllables(2.6, index * len(sentence))
-            if layout == "lower":
+            name, sound = f"{speaker}/{sentence}.WAV", syllables(2.608, index * len(sentence))
+            if layout == "shorten":
+                put(root / name, shorten_sphere(sound))
+            elif layout == "lower":
                 save(root / "timit" / name.lower(), sound)
             else:
                 path = save(root / ("data" if layout == "kaggle" else "TIMIT") / name, sound, format="NIST")
@@ -37,7 +40,7 @@ def noisex(root):
 
 
 def arpa(ngrams):
-    lines = ["Text before the model.", "", "\\data\\"]
+    lines = ["As CMU's toolkit has it: \\data\\", "ngram 1=nr", "\\1-grams:", "p_1 wd_1", "\\end\\", "", "\\data\\"]
     lines += [f"ngram {order}={sum(len(each) == order for each in ngrams)}" for order in (1, 2)]
     for order in (1, 2):
         lines += ["", f"\\{order}-grams:"]
@@ -73,12 +76,13 @@ def aurora4_and_wsj0(aurora4, wsj0, *, nested=True, speech=None):
                 f"<{each.words[0].lower()}>",
                 "[<pop]",
                 *each.words[1:],
+                *["\\,COMMA"] * (key[-1] == "2"),
                 ".",
             ]
             dots.setdefault(key[:6], []).append(f"{' '.join(marked)} ({key})\n")
         for number in range(1, 2 if name == "train" else 8):
-            folder = {"train": "train_clean", "dev": f"devtest_{number:02}_16k", "test": f"test{number:02}"}[name]
-            stored = f"{folder.replace('_', '', 1)}/{folder}" if nested and name == "dev" else folder
+            folder = {"train": "train_clean", "dev": f"devtest_{number:02}_16k_all", "test": f"test{number:02}"}[name]
+            stored = f"devtest{number:02}_16k/{folder}" if nested and name == "dev" else folder
             for key, each in zip(ids, utterances):
                 sound = read(each.source)
                 noisy = to_pcm(sound + hiss(10, 0.0005 * (number - 1), number)[: len(sound)])
@@ -102,3 +106,31 @@ def aurora4_and_wsj0(aurora4, wsj0, *, nested=True, speech=None):
         wsj0 / "doc/lng_modl/base_lm" / ("bcb05cnp.z" if nested else "tcb05cnp.z"),
         unix_compress(model) if nested else gzip.compress(model),
     )
+
+
+def shorten_sphere(samples):
+    """A SPHERE file as on WSJ0's discs: shorten, here with first differences alone. It takes whole blocks of 256."""
+    bits = []
+
+    def unsigned(value, width):
+        bits.append("0" * (value >> width) + "1" + format(value & (1 << width) - 1, f"0{width}b")[:width])
+
+    def long(value):
+        unsigned(value.bit_length(), 2)
+        unsigned(value, value.bit_length())
+
+    for field in (5, 1, 256, 0, 0, 0):  # signed 16 bits, mono, the block's size, no LPC, no means, nothing skipped
+        long(field)
+    for block in np.diff(to_pcm(samples).astype(int), prepend=0).reshape(-1, 256).tolist():
+        unsigned(1, 2)
+        unsigned(8, 3)
+        for step in block:
+            unsigned(2 * step if step >= 0 else -2 * step - 1, 9)
+    unsigned(4, 2)
+    stream = "".join(bits)
+    stream += "0" * (-len(stream) % 32)
+    header = f"NIST_1A\n   1024\nchannel_count -i 1\nsample_count -i {len(samples)}\nsample_rate -i 16000\n"
+    header += (
+        "sample_n_bytes -i 2\nsample_byte_format -s2 01\nsample_coding -s26 pcm,embedded-shorten-v2.00\nend_head\n"
+    )
+    return header.encode().ljust(1024) + b"ajkg\2" + int(stream, 2).to_bytes(len(stream) // 8)

@@ -10,17 +10,18 @@ import pytest
 from helpers import ROOT, execute, hiss, put, save
 from hushvote.jobs.code import analyse_source
 
-BASE = {"arrays", "bounds", "cli", "compiled", "errors", "files", "places", "tools"}
+BASE = {"arrays", "bounds", "cli", "compiled", "errors", "files", "output_folder", "places", "tools"}
 MAY_IMPORT = {
     "audio": set(),
     "jobs": set(),
-    "fusion": set(),
+    "transcripts": {"audio"},
+    "fusion": {"transcripts"},
     "report": set(),
     "hmm": {"audio"},
-    "corpora": {"audio"},
+    "corpora": {"audio", "transcripts"},
     "frontends": {"audio", "hmm"},
-    "asr": {"audio", "hmm", "corpora"},
-    "tasks": {"audio", "hmm", "corpora", "frontends", "asr", "fusion", "report"},
+    "asr": {"audio", "hmm", "corpora", "transcripts"},
+    "tasks": {"audio", "hmm", "corpora", "frontends", "asr", "fusion", "report", "transcripts"},
 }
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from helpers import put, recipe, save
-from hushvote.audio.io import read
+from hushvote.audio.reading import read
 from hushvote.audio.synthetic import generate
 from hushvote.corpora import demo
 from hushvote.corpora.datadir import write_data_dir

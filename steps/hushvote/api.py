@@ -1,31 +1,41 @@
 """The stand-alone steps as functions. Sound is float, shaped (frames,) or (frames, channels), with full scale at 1."""
 
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from hushvote.arrays import Array, seeded
-from hushvote.audio.io import BLOCK_SECONDS, to_our_rate
 from hushvote.audio.mix import Noise, band_limit, mix
+from hushvote.audio.reading import check_samples, in_blocks, to_our_rate
 from hushvote.bounds import SNRS
 from hushvote.errors import UserError
 from hushvote.frontends.any_form import Enhancer, at_own_rate
-from hushvote.fusion import ctm, selection, wer
-from hushvote.fusion.ctm import Hypotheses, read_hypotheses
+from hushvote.fusion import selection
+from hushvote.fusion.rover import matched_among
 from hushvote.fusion.rover import rover as fuse
 from hushvote.fusion.selection import Choice
 from hushvote.fusion.voting import BY_FREQUENCY, Voting
-from hushvote.fusion.wer import Errors, Text
+from hushvote.transcripts import wer, writing
+from hushvote.transcripts.comparing import compare_systems
+from hushvote.transcripts.hypotheses import Hypotheses, Text
+from hushvote.transcripts.reading import read_hypotheses
+from hushvote.transcripts.scoring import Scoring
+from hushvote.transcripts.significance import Comparison
+from hushvote.transcripts.wer import Errors
 
 __all__ = [
     "Choice",
+    "Comparison",
     "Errors",
     "Hypotheses",
     "UserError",
     "Voting",
     "align",
+    "compare",
     "enhance",
     "mix_noise",
     "read_hypotheses",
@@ -43,8 +53,7 @@ def _checked(samples: Array, name: str, *, most_dimensions: int) -> Array:
         raise UserError(f"{name} must be floats shaped {shapes}, not {samples.dtype} shaped {samples.shape}")
     if samples.ndim == 2 and not 0 < samples.shape[1] <= max(len(samples), 8):
         raise UserError(f"{name} is shaped {samples.shape}; the frames come first, so transpose it")
-    if not np.isfinite(samples).all():
-        raise UserError(f"{name} holds samples that are NaN or infinite")
+    check_samples(samples, name)
     return np.ascontiguousarray(samples, np.float32)
 
 
@@ -62,8 +71,8 @@ def enhance(
     if rate != int(rate) or rate < 1000:
         raise UserError(f"the rate must be a whole number of Hz, at least 1000, not {rate}")
     enhancer = Enhancer(method, listening=listening, models=Path(models) if models else None, changes=settings)
-    frames, step = samples[:, None] if samples.ndim == 1 else samples, BLOCK_SECONDS * int(rate)
-    blocks = [frames[start : start + step] for start in range(0, len(frames), step)]
+    frames = samples[:, None] if samples.ndim == 1 else samples
+    blocks = list(in_blocks(frames, int(rate)))
     before = to_our_rate(blocks, rate, frames.shape[1])
     (after,) = enhancer([before])
     return np.concatenate([frames[:0], *at_own_rate(lambda: blocks, int(rate), before, after)]).reshape(samples.shape)
@@ -78,52 +87,108 @@ def mix_noise(speech: Array, noise: Array, snr: float | tuple[float, float], *, 
     return mix(speech, Noise(band_limit(noise), "that was given"), (ends[0], ends[-1]), seeded(seed))
 
 
-def _text(words: Hypotheses | Text) -> Text:
-    if not isinstance(words, Hypotheses | Mapping):
+Transcript = Hypotheses | Text
+
+
+def _hypotheses(words: Transcript, name: str) -> Hypotheses:
+    if isinstance(words, Hypotheses):
+        return replace(words, name=name) if words.name == "hypotheses" else words
+    if not isinstance(words, Mapping):
         raise UserError(f"expected Hypotheses or {{id: words}}, not {type(words).__name__} {words!r:.80}")
-    return words.text if isinstance(words, Hypotheses) else words
+    return Hypotheses.from_text(words, name)
 
 
-def _hypotheses(words: Hypotheses | Text) -> Hypotheses:
-    return words if isinstance(words, Hypotheses) else Hypotheses.from_text(_text(words))
-
-
-def _named(systems: Mapping[str, Hypotheses | Text]) -> dict[str, Hypotheses]:
+def _named(systems: Mapping[str, Transcript]) -> dict[str, Hypotheses]:
     if not isinstance(systems, Mapping):
         raise UserError(f"expected {{name: hypotheses}}, not {type(systems).__name__}")
-    return {name: _hypotheses(words) for name, words in systems.items()}
+    return {name: _hypotheses(words, name) for name, words in systems.items()}
 
 
-def score(references: Hypotheses | Text, hypotheses: Hypotheses | Text, **options: bool) -> Errors:
-    """The errors over all references. Case is ignored unless `case_sensitive`."""
-    return wer.score(_text(references), _text(hypotheses), **options)
+def _warn(notices: Iterable[str]) -> None:
+    for message in notices:
+        warnings.warn(message, stacklevel=3)
+
+
+def _matched(references: Transcript, systems: Mapping[str, Transcript], scoring: Scoring) -> list[Hypotheses]:
+    said, heard, notices = wer.matched(
+        _hypotheses(references, "the reference"), list(_named(systems).values()), scoring
+    )
+    _warn(notices)
+    return [said, *heard]
+
+
+def score(
+    references: Transcript, hypotheses: Transcript, *, normalise: str | None = None, case_sensitive: bool = False
+) -> Errors:
+    """The errors over all references. `normalise` is none, basic or english."""
+    scoring = Scoring(normalise, case_sensitive)
+    said, heard = _matched(references, {"the hypothesis": hypotheses}, scoring)
+    return wer.score(said, heard, scoring)
 
 
 def align(
-    references: Hypotheses | Text, hypotheses: Hypotheses | Text, **options: bool
+    references: Transcript, hypotheses: Transcript, *, normalise: str | None = None, case_sensitive: bool = False
 ) -> dict[str, list[tuple[str, str]]]:
     """The pairs (said, heard) that `score` counts, with "" for a gap."""
-    return wer.align(_text(references), _text(hypotheses), **options)
+    scoring = Scoring(normalise, case_sensitive)
+    said, heard = _matched(references, {"the hypothesis": hypotheses}, scoring)
+    pairs: dict[str, wer.Pairs] = {key: [] for key in said.spans}
+    for each in wer.align(said, heard, scoring):
+        pairs[each.key] += each.pairs
+    return pairs
 
 
-def rover(systems: Sequence[Hypotheses | Text], voting: Voting = BY_FREQUENCY, **options: Any) -> Hypotheses:
-    """The systems' fusion; the earlier wins ties. The options are `weights`, `by_time`, `split`, `case_sensitive`."""
+def compare(
+    references: Transcript,
+    a: Transcript,
+    b: Transcript,
+    speakers: Mapping[str, str] | None = None,
+    *,
+    normalise: str | None = None,
+    case_sensitive: bool = False,
+) -> Comparison:
+    """A's WER minus B's, and how sure that is. Without `speakers`, {id: speaker}, each utterance counts as one."""
+    scoring = Scoring(normalise, case_sensitive)
+    said, first, second = _matched(references, {"a": a, "b": b}, scoring)
+    return compare_systems(said, first, second, scoring, speakers)
+
+
+def rover(
+    systems: Sequence[Transcript],
+    voting: Voting = BY_FREQUENCY,
+    *,
+    weights: Sequence[float] | None = None,
+    by_time: bool = False,
+    split: bool = True,
+    normalise: str | None = None,
+    case_sensitive: bool = False,
+) -> Hypotheses:
+    """The systems' fusion; the earlier wins ties."""
     if isinstance(systems, Hypotheses | Mapping):
         raise UserError(f"expected a list of systems, not {type(systems).__name__}")
-    return fuse(list(map(_hypotheses, systems)), voting, **options)
+    scoring = Scoring(normalise, case_sensitive)
+    members, notices = matched_among([_hypotheses(each, f"system {at}") for at, each in enumerate(systems, 1)], scoring)
+    _warn(notices)
+    if scoring.rewrites:
+        members = list(map(scoring.apply, members))
+    return fuse(members, voting, weights=weights, by_time=by_time, split=split, case_sensitive=case_sensitive)
 
 
 def select_subset(
-    references: Hypotheses | Text,
-    dev: Mapping[str, Hypotheses | Text],
-    test: Mapping[str, Hypotheses | Text] | None = None,
+    references: Transcript,
+    dev: Mapping[str, Transcript],
+    test: Mapping[str, Transcript] | None = None,
     *,
     size: int,
+    normalise: str | None = None,
 ) -> Choice:
     """The named systems to fuse, by their WERs on dev and their diversity, which is measured on test if given."""
-    return selection.select_subset(_text(references), _named(dev), None if test is None else _named(test), size=size)
+    said, on_test = _hypotheses(references, "the reference"), None if test is None else _named(test)
+    choice, _, notices = selection.select_subset(said, _named(dev), on_test, size, Scoring(normalise))
+    _warn(notices)
+    return choice
 
 
-def write_hypotheses(path: Path | str, hypotheses: Hypotheses | Text) -> None:
-    """A CTM if the words have times, else Kaldi text."""
-    ctm.write_hypotheses(path, _hypotheses(hypotheses))
+def write_hypotheses(path: Path | str, hypotheses: Transcript) -> None:
+    """In the format that the name stands for; else a CTM if the words have times, and Kaldi text if not."""
+    writing.write_hypotheses(path, _hypotheses(hypotheses, "the hypotheses"))

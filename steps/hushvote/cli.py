@@ -12,8 +12,10 @@ from typing import Any, NoReturn
 
 from hushvote.bounds import SNRS
 from hushvote.errors import UserError
+from hushvote.transcripts.normalising import NORMALISATIONS
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+NORMALISE_HELP = "basic drops punctuation; english also unifies numbers and spellings; none compares words as they are"
 
 
 def boolean(text: str) -> bool:
@@ -61,6 +63,9 @@ class Parser(argparse.ArgumentParser):
     def parse(self, arguments: Sequence[str] | None = None) -> argparse.Namespace:
         return self.parse_intermixed_args(join_options(sys.argv[1:] if arguments is None else arguments))
 
+    def add_normalise(self) -> None:
+        self.add_argument("--normalise", choices=NORMALISATIONS, help=NORMALISE_HELP)
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: error: {message} (see --help)\n")
 
@@ -76,10 +81,6 @@ def join_options(arguments: Sequence[str]) -> list[str]:
                 argument += "=" + rest.pop(0)
         joined.append(argument)
     return joined
-
-
-def notice(message: str) -> None:
-    print(f"note: {message}", file=sys.stderr)
 
 
 def _interrupt_once(*_: object) -> NoReturn:

@@ -1,11 +1,16 @@
 """Errors that are the user's to fix, and so are shown without a traceback."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 
 class UserError(ValueError):
     """Bad input or a missing tool. The message names the cause."""
+
+
+def notice(message: str) -> None:
+    print(f"note: {message}", file=sys.stderr)
 
 
 class Problems(list[str]):

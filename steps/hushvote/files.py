@@ -1,16 +1,22 @@
 """Text files and file names."""
 
+import bz2
+import gzip
 import hashlib
 import json
+import lzma
 import os
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from hushvote.errors import UserError
+
+COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+UNPACKING_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError)
 
 
 def decode(content: bytes, name: object, first_line: int = 1) -> str:
@@ -25,23 +31,35 @@ def decode(content: bytes, name: object, first_line: int = 1) -> str:
     return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def plain_name(path: Path) -> Path:
+    """The name without the suffix of its compression."""
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
+
+
 def read_text(path: Path) -> str:
+    """A UTF-8 file, unpacked if its name says that it is compressed."""
     try:
-        return decode(path.read_bytes(), path)
-    except OSError as error:
-        raise UserError(f"{path}: {error.strerror}") from None
+        with COMPRESSIONS.get(path.suffix.lower(), open)(path, "rb") as file:
+            return decode(file.read(), path)
+    except UNPACKING_ERRORS as error:
+        raise UserError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def numbered_lines(text: str, name: object) -> Iterator[tuple[str, str]]:
+    """Each line that is not blank, stripped, after its place as `file:line`."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if stripped := line.strip():
+            yield f"{name}:{number}", stripped
 
 
 def read_lines(path: Path) -> Iterator[tuple[str, str]]:
-    """Each line that is not blank, stripped, after its place as `file:line`."""
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if stripped := line.strip():
-            yield f"{path}:{number}", stripped
+    return numbered_lines(read_text(path), path)
 
 
-def split_words(text: str) -> list[str]:
-    """Words, with one spelling for each accented letter."""
-    return unicodedata.normalize("NFC", text).split()
+def write_text(path: Path, text: str) -> None:
+    """Write the file whole or not at all, compressed if its name says so."""
+    with replacing(path) as temporary, COMPRESSIONS.get(path.suffix.lower(), open)(temporary, "wb") as file:
+        file.write(text.encode(errors="surrogateescape"))
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
@@ -66,12 +84,17 @@ def replacing(path: Path) -> Iterator[Path]:
         yield path  # /dev/stdout and its like must not be renamed over
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".partial-{os.getpid()}{path.suffix}")
+    temporary = path.with_name(f".partial-{os.urandom(6).hex()}{path.suffix}")
     try:
         yield temporary
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def digest_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
 def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:

@@ -1,4 +1,6 @@
+import bz2
 import gzip
+import lzma
 
 import pytest
 
@@ -57,3 +59,15 @@ def test_the_estimated_bigram_sums_to_one():
         backed_off = {word: ngrams[history,][1] + ngrams[word,][0] for word in (*"ABC", END)}
         assert sum(10 ** ngrams.get((history, word), [log])[0] for word, log in backed_off.items()) == pytest.approx(1)
     assert sum(10 ** scores[0] for ngram, scores in ngrams.items() if len(ngram) == 1) == pytest.approx(1)
+
+
+def test_a_preamble_odd_spaces_and_other_compressions(tmp_path):
+    quoting = "\\data\\\nngram 1=nr\n\\1-grams:\np_1 wd_1\n\\end\\\n" + ARPA.replace("rare", "10\xa0000")
+    for suffix, module in ((".bz2", bz2), (".xz", lzma)):
+        assert ("CAFÉ", "10\xa0000") in dict(
+            read_arpa(put(tmp_path / f"lm{suffix}", module.compress(quoting.encode())))
+        )
+
+
+def test_an4s_own_model(real_data):
+    assert len(list(read_arpa(real_data / "an4/etc/an4.lm"))) == 108

@@ -3,8 +3,9 @@ import soxr
 
 from helpers import RATE, hiss
 from hushvote.audio.bandwidth import occupied_bandwidth
-from hushvote.audio.io import read, to_pcm
+from hushvote.audio.reading import read
 from hushvote.audio.synthetic import generate
+from hushvote.audio.writing import to_pcm
 
 
 def passed_through(samples, rate):

@@ -3,10 +3,12 @@ import pytest
 import scipy.io
 import soundfile
 
-from helpers import RATE, decibels, put, save, vowel
-from hushvote.audio.io import read, write
+from helpers import RATE, decibels, encode, hiss, put, save, vowel
+from hushvote.audio.reading import read
 from hushvote.audio.source import Source, audio_files
+from hushvote.audio.writing import write
 from hushvote.errors import UserError
+from miniatures import shorten_sphere
 
 
 @pytest.mark.parametrize(
@@ -26,8 +28,8 @@ def test_any_form_reads_as_the_same_sound(tmp_path, name, rate, channels, subtyp
         return sum(0.2 * np.sin(2 * np.pi * hertz * np.arange(rate) / rate) for hertz in (300, 1100))
 
     samples = read(save(tmp_path / name, np.column_stack([tones(rate)] * channels), rate, subtype, format=container))
-    assert len(samples) == RATE
-    assert decibels(tones(RATE)[800:-800], (samples - tones(RATE))[800:-800]) > least_db
+    assert len(samples) == pytest.approx(RATE, abs=50 if name == "a.ogg" else 0)  # FFmpeg's, on a one-page Ogg
+    assert decibels(tones(RATE)[800:15000], samples[800:15000] - tones(RATE)[800:15000]) > least_db
 
 
 def test_noisex_matlab_file_is_at_19980_hz(tmp_path):
@@ -58,10 +60,11 @@ def test_writing_scales_instead_of_clipping(tmp_path, sign):
 
 
 def test_bad_files_are_refused_by_name(tmp_path):
-    header = b"NIST_1A\n   1024\nsample_coding -s26 pcm,embedded-shorten-v2.00\nsample_rate -i 16000\nend_head\n"
     soundfile.write(tmp_path / "nan.wav", [0.1, np.nan], RATE, "FLOAT")
     for path, cause in [
-        (put(tmp_path / "packed.sph", header.ljust(2000)), "shorten.*sph2pipe"),
+        (save(tmp_path / "huge.wav", 1e20 * vowel(), subtype="FLOAT"), "far beyond full scale"),
+        (save(tmp_path / "opposite.wav", np.column_stack([vowel(), -vowel()])), "channels cancel"),
+        (put(tmp_path / "cut.flac", save(tmp_path / "a.flac", hiss(3)).read_bytes()[:30000]), "not to its end"),
         (tmp_path / "nan.wav", "NaN"),
         (put(tmp_path / "text.wav", "hello"), "cannot be read"),
         (put(tmp_path / "text.mat", "hello"), "MATLAB"),
@@ -80,3 +83,36 @@ def test_clutter_and_converted_copies_are_passed_over(tmp_path):
 def test_a_file_named_opus_is_opus(tmp_path):
     write(tmp_path / "a.opus", vowel())
     assert soundfile.info(tmp_path / "a.opus").subtype == "OPUS"
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [("a.m4a", "aac"), ("a.mp4", "aac"), ("a.webm", "libopus"), ("a.oga", "flac"), ("a:b%d.mka", "pcm_s24le")],
+)
+def test_what_phones_and_browsers_record(tmp_path, name, codec):
+    samples = read(encode(tmp_path / name, vowel(2), codec))
+    assert audio_files(tmp_path) == [tmp_path / name]
+    assert len(samples) == pytest.approx(2 * RATE, abs=1024)
+    assert decibels(vowel(2)[:30000], samples[:30000] - vowel(2)[:30000]) > 10
+
+
+@pytest.mark.parametrize("size", [0, 0x7FFFF000, 0xFFFFFFFF])
+def test_a_streamed_wav_is_read_to_its_end(tmp_path, size):
+    wave = save(tmp_path / "a.wav", vowel()).read_bytes()
+    assert len(read(put(tmp_path / "b.wav", wave[:40] + size.to_bytes(4, "little") + wave[44:]))) == RATE
+
+
+def test_an_mp3_is_whole_across_blocks_without_a_header_and_when_joined(tmp_path):
+    samples = np.concatenate([hiss(3, 0.2), vowel(40)])
+    path = save(tmp_path / "a.mp3", samples, bitrate_mode="VARIABLE", compression_level=0.3)
+    assert read(path) == pytest.approx(soundfile.read(path)[0], abs=1e-3)
+    frames = path.read_bytes()
+    headerless = put(tmp_path / "b.mp3", frames[frames.index(frames[:2], 200) :])
+    assert len(read(headerless)) == pytest.approx(len(samples), abs=3000)
+    tagged = encode(tmp_path / "c.mp3", vowel(2), "libmp3lame").read_bytes()
+    assert len(read(put(tmp_path / "d.mp3", 2 * tagged))) == pytest.approx(4 * RATE, abs=3000)
+
+
+def test_shorten_sphere(tmp_path):
+    samples = vowel(1)[:15872]
+    assert read(put(tmp_path / "a.wv1", shorten_sphere(samples))) == pytest.approx(samples, abs=2**-15)

@@ -76,3 +76,9 @@ def test_band_limit(hertz, gain):
 def test_a_unit_filter_returns_its_input(stft, length):
     samples = hiss(1)[:length]
     assert stft.synthesise(stft.analyse(samples), length) == pytest.approx(samples, abs=1e-6)
+
+
+def test_a_dc_offset_does_not_move_the_snr():
+    speech, noise = 0.1 * syllables(2), Noise(hiss(), "hiss")
+    plain, offset = (mix(speech + dc, noise, (5, 5), seeded(0)) - dc for dc in (np.float32(0), np.float32(0.1)))
+    assert decibels(plain - speech, offset - speech) == pytest.approx(0, abs=0.05)

@@ -21,10 +21,10 @@ from hushvote.corpora.datadir import read_fields
 from hushvote.files import read_json, write_lines
 from hushvote.fusion.rover import rover
 from hushvote.fusion.voting import Voting
-from hushvote.fusion.wer import score
 from hushvote.tasks import decoding
 from hushvote.tasks.lang import decoding_lang
 from hushvote.tasks.tuning import choose_weights, hypotheses_of
+from hushvote.transcripts.wer import score
 
 LANG = Path("data/lang_test")
 NARROWED = [

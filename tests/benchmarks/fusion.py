@@ -10,11 +10,14 @@ from pathlib import Path
 import numpy as np
 from clock import fastest, timed
 
-from hushvote.fusion.ctm import Hypotheses, read_hypotheses, write_hypotheses
 from hushvote.fusion.diversity import Contest
 from hushvote.fusion.voting import Voting
 from hushvote.places import RECIPE
 from hushvote.tools import find
+from hushvote.transcripts.hypotheses import Hypotheses
+from hushvote.transcripts.reading import read_hypotheses
+from hushvote.transcripts.scoring import Scoring
+from hushvote.transcripts.writing import write_hypotheses
 
 OPTIONS = ["-m", "maxconf", "-a", "0.7", "-c", "0.7"]
 
@@ -53,7 +56,7 @@ def subsets(options):
         theirs = timed(lambda: [fuse([find("rover")], [paths[index] for index in row]) for row in sample])[0]
 
         def search(rows):
-            return Contest(list(map(read_hypotheses, paths)), references).fuse(
+            return Contest(list(map(read_hypotheses, paths)), Hypotheses.from_text(references), Scoring()).fuse(
                 np.array(rows), Voting("maxconf", 0.7, 0.7)
             )
 

@@ -10,7 +10,7 @@ import numpy as np
 from clock import fastest, timed
 from hmmlearn.hmm import GMMHMM
 
-from hushvote.audio.io import read
+from hushvote.audio.reading import read
 from hushvote.audio.source import RATE
 from hushvote.corpora.datadir import by_speaker, read_sound_data_dir
 from hushvote.frontends.models import load_models

@@ -1,14 +1,16 @@
+import numpy as np
 import pytest
 
 import miniatures
 from helpers import SAVED_AS, hiss, put, save
 from hushvote.asr.lm import read_arpa
-from hushvote.audio.io import read
+from hushvote.audio.reading import read
 from hushvote.audio.source import Source
 from hushvote.corpora import an4, aurora4, librispeech, timit
 from hushvote.corpora.corpus import Utterance, in_kaldi_order
 from hushvote.corpora.datadir import read_data_dir, read_sound_data_dir
-from hushvote.corpora.lexicon import read_lexicon
+from hushvote.corpora.lexicon import read_lexicon, told_apart_by_case
+from hushvote.corpora.overlap import shared_recordings
 from hushvote.errors import Problems
 
 
@@ -17,7 +19,7 @@ def test_timit(tmp_path, layout):
     corpus = timit.read(miniatures.timit(tmp_path, layout), problems := Problems())
     assert not problems
     assert [each.id for each in corpus.sets["train"]] == ["fcjf0-sa1", "fcjf0-sx37", "mcpm0-sa1", "mcpm0-sx37"]
-    assert [len(read(each.source)) for each in corpus.sets["test"]] == [41600] * 4
+    assert [len(read(each.source)) for each in corpus.sets["test"]] == [41728] * 4
     assert corpus.notices == ["TIMIT train has 4 utterances; the paper has 380"]
 
 
@@ -38,8 +40,9 @@ def test_aurora4(tmp_path, nested):
 
 
 def test_wsj_transcripts():
-    line = r"[tongue_click] ~ it\'s [phone/] <really> [/phone] \,COMMA [door>] mr\. . [<pop]"
-    assert aurora4.normalise(line) == ("<NOISE>", "IT'S", "REALLY", ",COMMA", "MR.")
+    line = r"[tongue_click] ~ it\'s [phone/] <really> [/phone] \,COMMA [door>] mr\. . [<pop] \%percent --dash"
+    assert aurora4.normalise(line) == ("<NOISE>", "IT'S", "REALLY", ",COMMA", "MR.", "PERCENT", "-DASH")
+    assert {",COMMA", ".PERIOD", '"DOUBLE-QUOTE', "-HYPHEN", "-DASH"} <= read_lexicon(None, []).keys()
 
 
 def test_the_real_corpora(real_data):
@@ -65,7 +68,7 @@ def test_data_dirs_and_lexicons_as_people_save_them(tmp_path, saved):
     found = [
         (each.id, each.speaker, each.words, len(read(each.source))) for each in read_sound_data_dir(tmp_path / "d")
     ]
-    assert found == [("u1", "s", ("A", "É"), 8000), ("u2", "s", (), 24000)]
+    assert found == [("u1", "s", ("a", "é"), 8000), ("u2", "s", (), 24000)]
 
     lexicon = put(
         tmp_path / "lexicon", SAVED_AS[saved](";;; comment\na AH0\nA(2) EY1 # why\ne\u0301 0.5 EY2\n!SIL SIL\n")
@@ -102,3 +105,39 @@ def test_utterance_order_agrees_with_speaker_order(speakers):
     ordered = in_kaldi_order(utterances, Problems())
     assert [each.id for each in ordered] == sorted(each.id for each in ordered)
     assert [each.speaker for each in ordered] == sorted(speakers * 2)
+
+
+def test_a_number_is_a_probability_or_a_phone(tmp_path):
+    assert read_lexicon(put(tmp_path / "lexicon", "yl 1 l\nda d a\n"), []) == {"YL": [("1", "l")], "DA": [("d", "a")]}
+    assert read_lexicon(put(tmp_path / "lexiconp", "yl 1 1 l\nda 1e-05 d a\n"), []) == {
+        "YL": [("1", "l")],
+        "DA": [("d", "a")],
+    }
+
+
+def test_words_that_only_case_tells_apart(tmp_path):
+    lexicon = put(
+        tmp_path / "lexicon", "sınır s u n u r\nsinir s i n i r\nkaTa k a T a\nkata k a t a\nAn a n\nan a n\n"
+    )
+    assert len(read_lexicon(lexicon, [], told_apart_by_case(lexicon))) == 5
+
+
+def test_archives_channels_and_decomposed_ids_as_kaldi_has_them(tmp_path):
+    left, right = hiss(1), hiss(1, seed=2)
+    wave = save(tmp_path / "a.wav", np.column_stack([left, right]), subtype="FLOAT").read_bytes()
+    put(tmp_path / "w.ark", b"r " + wave + b"next " + wave)
+    put(tmp_path / "wav.scp", "e\u0301 w.ark:2\n")
+    put(tmp_path / "segments", "u é 0 -1\nv é 0.5 1 1\n")
+    whole, half = (read(each.source) for each in read_sound_data_dir(tmp_path, need_text=False))
+    assert np.array_equal(whole, left) and np.array_equal(half, right[8000:])
+
+
+def test_sets_may_share_a_recording_but_no_stretch_of_it():
+    def sets(start):
+        return {
+            name: [Utterance(name, "", (), Source("r", start=at, end=at + 5), "")]
+            for name, at in (("train", 0), ("test", start))
+        }
+
+    assert not list(shared_recordings(sets(4.9)))
+    assert "test's test is the same sound as train's train" in next(shared_recordings(sets(3)))

@@ -22,6 +22,8 @@ def test_noise_is_reduced_without_leading_silence_and_at_any_level(enhance):
     noisy = speech + hiss(4, 0.05)[4000:]
     assert decibels(speech, enhance(noisy) - speech) > decibels(speech, noisy - speech) + 2
     assert decibels(enhance(noisy), 1024 * enhance(noisy / 1024) - enhance(noisy)) > 40
+    assert decibels(enhance(noisy), enhance(noisy * 2**31) / 2**31 - enhance(noisy)) > 40
+    assert decibels(enhance(noisy), enhance(noisy + 0.3) - 0.3 - enhance(noisy)) > 30
 
 
 @pytest.mark.parametrize("length", [0, 1, 63, 1599, 1600, 1601])
@@ -70,6 +72,7 @@ def test_hmm_mmse_spares_clean_speech_and_learns_a_noise_that_it_has_no_model_fo
     ("samples", "settings", "cause"),
     [
         ([0.0, np.nan], {}, "NaN"),
+        ([1e20, 0.0], {}, "far beyond"),
         ([1, 2], {}, "floats"),
         (np.zeros((2, 900)), {}, "transpose"),
         ([0.0], {"flor": 1}, "flor"),

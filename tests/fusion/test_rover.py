@@ -1,14 +1,17 @@
 import random
+import re
 
 import numpy as np
 import pytest
 
 from helpers import SAVED_AS, execute, put, step
 from hushvote.errors import UserError
-from hushvote.fusion.ctm import Hypotheses, read_hypotheses, write_hypotheses
 from hushvote.fusion.rover import rover
 from hushvote.fusion.voting import METHODS, Voting
 from hushvote.tools import find
+from hushvote.transcripts.hypotheses import Hypotheses
+from hushvote.transcripts.reading import read_hypotheses
+from hushvote.transcripts.writing import write_hypotheses
 
 
 def random_ctms(folder, seed, *, utterances, systems, pauses):
@@ -88,7 +91,7 @@ def test_a_missing_utterance_votes_null_and_is_named(tmp_path):
     texts = ["u1 a b\nu2 x\n", "u1 a c\n", "u1 A c d\n"]
     done = step("rover", "-o", tmp_path / "out", *(put(tmp_path / f"{n}.txt", text) for n, text in enumerate(texts)))
     assert (tmp_path / "out").read_text() == "u1 a c\nu2\n"
-    assert "1.txt lacks 1 utterance(s) and votes NULL there: u2" in done.stderr
+    assert "1.txt lacks 1 utterance(s), which count as empty: u2" in done.stderr
 
 
 def test_what_cannot_be_fused_is_refused(tmp_path):
@@ -98,8 +101,43 @@ def test_what_cannot_be_fused_is_refused(tmp_path):
     assert "also an input" in step("rover", "-o", a, a, b, ok=False).stderr
     assert "a CTM needs times" in step("rover", "-o", tmp_path / "out.ctm", a, b, ok=False).stderr
     assert not (tmp_path / "out.ctm").exists()
-    with pytest.raises(UserError, match="limit is 15000"):
-        rover([Hypotheses.from_text({"u": ["a"] * 15001})] * 2)
+    percent = put(tmp_path / "percent.ctm", "u1 1 0.0 0.1 y 35\n")
+    assert (
+        "percent.ctm has confidences above 1"
+        in step("rover", "-a", "0.5", "-o", "out", percent, percent, ok=False).stderr
+    )
+
+
+def test_a_long_text_is_cut_where_the_systems_agree():
+    words = random.Random(0).choices("abcdefghijklm", k=40_000)
+    copies = [[word for at, word in enumerate(words) if at % 30 != skipped] for skipped in (0, 10, 20)]
+    assert rover([Hypotheses.from_text({"u": each}) for each in copies]).words == words
+
+
+def test_log_scores_a_negative_null_and_missing_confidences_as_nists_binary(tmp_path):
+    files = random_ctms(tmp_path, 0, utterances=300, systems=3, pauses=False)
+    for path in files:
+        put(path, re.sub(r"(?m) (\S+)$", r" -\1", path.read_text()))
+    for options in (["-m", "meth1", "-a", "0.7", "-c", "-0.5"], ["-m", "maxconfa", "-a", "0.7"], ["-m", "meth1"]):
+        if len(options) == 2:
+            put(files[0], re.sub(r"(?m) \S+$", "", files[0].read_text()))
+        step("rover", "-o", tmp_path / "ours.ctm", *options, *files)
+        assert_same(tmp_path / "ours.ctm", nist(files, tmp_path / "nist.ctm", *options))
+
+
+def test_alternatives_offer_what_the_others_heard(tmp_path):
+    either = "u 1 * * <ALT_BEGIN>\nu 1 0.0 0.1 fox\nu 1 * * <ALT>\nu 1 0.0 0.1 box\nu 1 * * <ALT_END>\n"
+    systems = [read_hypotheses(put(tmp_path / "a.ctm", text)) for text in (either, "u 1 0.0 0.1 box\n")]
+    assert rover(systems).words == ["box"]
+
+
+def test_one_side_of_a_call_does_not_vote_on_the_other(tmp_path):
+    both, side = (
+        put(tmp_path / "a", "c A 0.0 0.3 good\nc B 1.0 0.3 hello\n"),
+        put(tmp_path / "b", "c B 1.0 0.3 hello\n"),
+    )
+    step("rover", "-o", tmp_path / "out.ctm", both, side, side)
+    assert (tmp_path / "out.ctm").read_text().split()[:5] == ["c", "B", "1.000", "0.300", "hello"]
 
 
 def test_weights():

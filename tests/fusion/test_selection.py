@@ -5,15 +5,19 @@ import numpy as np
 import pytest
 
 from helpers import put, step
+from hushvote import api
+from hushvote.api import score
 from hushvote.fusion.committee import VOTING, choose_committee
-from hushvote.fusion.ctm import Hypotheses, write_hypotheses
 from hushvote.fusion.diversity import Contest, pairwise_diversity
 from hushvote.fusion.rover import rover
 from hushvote.fusion.selection import best_by_pairs, candidates, fit_gamma
 from hushvote.fusion.voting import BY_FREQUENCY, Voting
-from hushvote.fusion.wer import score
+from hushvote.transcripts.hypotheses import Hypotheses
+from hushvote.transcripts.scoring import Scoring
+from hushvote.transcripts.writing import write_hypotheses
 
 REFERENCES = {f"u{n}": random.Random(n).choices("ABCDEFGH", k=n % 9) for n in range(120)}
+SAID = Hypotheses.from_text(REFERENCES)
 
 
 def system(seed, error_rate):
@@ -31,7 +35,7 @@ def system(seed, error_rate):
 def test_all_subsets_at_once_equal_one_rover_each():
     systems, voting = [system(seed, 0.15) for seed in range(6)], Voting("maxconf", 0.7, 0.6)
     subsets = np.array([*itertools.combinations(range(6), 3), (5, 2, 0)])
-    fused = Contest(systems, REFERENCES).fuse(subsets, voting)
+    fused = Contest(systems, SAID, Scoring()).fuse(subsets, voting)
     for subset, wer, diversity in zip(subsets, fused.wer, fused.diversity):
         text = rover([systems[index] for index in subset], voting, split=False, case_sensitive=True).text
         assert wer == pytest.approx(score(REFERENCES, text).wer)
@@ -56,7 +60,7 @@ def test_pairwise_search_finds_the_best_of_all_subsets(systems, size):
 
 
 def test_the_shortlist_holds_the_good_and_diverse():
-    dev = [Contest([system(seed, 0.1 if seed in (3, 7, 11) else 0.4) for seed in range(14)], REFERENCES)]
+    dev = [Contest([system(seed, 0.1 if seed in (3, 7, 11) else 0.4) for seed in range(14)], SAID, Scoring())]
     shortlist = candidates(dev, dev, 3, BY_FREQUENCY, most=20)
     assert len(shortlist) <= 20
     assert {3, 7, 11} in map(set, shortlist.tolist())
@@ -64,7 +68,7 @@ def test_the_shortlist_holds_the_good_and_diverse():
 
 def test_the_committee_leads_with_the_good_and_beats_its_best_member():
     systems = [system(seed, 0.15 if seed < 5 else 0.8) for seed in range(8)]
-    contest = Contest(systems, REFERENCES)
+    contest = Contest(systems, SAID, Scoring())
     members, weights = choose_committee([contest])
     assert set(members[:5]) == set(range(5))
     assert weights == sorted(weights, reverse=True)
@@ -88,3 +92,22 @@ def test_step_prefers_diversity_to_copies_of_the_best(tmp_path):
     done = step("select_subset", "--size", 3, "--output", tmp_path / "fused.ctm", reference, tmp_path / "dev")
     assert sorted(done.stdout.split()) == ["best.ctm", "other1.ctm", "other2.ctm"]
     assert float(step("score", reference, tmp_path / "fused.ctm").stdout.split()[1]) < 12
+
+
+def test_one_long_recording_is_fused_in_short_pieces_to_nearly_the_same_figures():
+    systems, subsets = [system(seed, 0.15) for seed in range(5)], np.array([[0, 1, 2], [2, 3, 4]])
+    apart = Contest(systems, SAID, Scoring())
+    *whole, said = (Hypotheses.from_text({"talk": each.words}) for each in (*systems, SAID))
+    together = Contest(whole, said, Scoring())
+    assert max(map(len, together.references)) < 100 < len(said.words) / 4
+    assert together.system_wers() == pytest.approx([score(said, each).wer for each in whole], abs=0.5)
+    assert together.fuse(subsets, BY_FREQUENCY).wer == pytest.approx(apart.fuse(subsets, BY_FREQUENCY).wer, abs=1.5)
+
+
+def test_selection_scores_as_score_does_and_refuses_mismatched_ids():
+    marked = {key: ["<unk>", *words] for key, words in REFERENCES.items()}
+    assert api.select_subset(REFERENCES, {"a": marked, "b": marked}, size=2).predicted_wer == 0
+    renamed = {key.replace("u1", "v1"): words for key, words in REFERENCES.items()}
+    for dev, test in (({"a": marked, "b": renamed}, None), ({"a": marked, "b": marked}, {"a": marked, "b": renamed})):
+        with pytest.raises(api.UserError, match="does not have the ids"):
+            api.select_subset(REFERENCES, dev, test, size=2)

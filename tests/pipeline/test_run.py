@@ -8,7 +8,7 @@ import pytest
 
 import miniatures
 from helpers import execute, hiss, put, recipe, save, step
-from hushvote.audio.io import read
+from hushvote.audio.reading import read
 from hushvote.tools import find
 from tiny import AWKWARD, SMALL_MODELS, Run
 
@@ -118,6 +118,7 @@ def test_a_list_of_snrs_and_an_own_front_end(tiny_run, tmp_path):
     }
     assert {system for system, _ in wers} == {"cmn", "tri3b", "copy"}
     assert wers["copy", f"'{AWKWARD}_-5dB"] == wers["cmn", f"'{AWKWARD}_-5dB"] > wers["cmn", f"'{AWKWARD}_30dB"]
+    assert {row["snr_out"] for row in run.table("snr.csv")} == {"-5.0"}
     put(weights, "2")
     assert {output.split("/")[2] for output in run.would_run(*arguments, cwd=tmp_path) if "features" in output} == {
         "copy"
@@ -176,3 +177,21 @@ def test_the_papers_config_on_miniature_corpora(tmp_path):
     paper("aurora4", "wsj0")
     assert not run.table("snr.csv")
     assert "hmm" not in {row["system"] for row in run.table("wer.csv")}
+
+
+def test_stage_0_refuses_training_audio_in_test_and_unasked_punctuation(tiny_run, tmp_path):
+    run = Run(tiny_run.copy(tmp_path).folder, "fresh")
+    corpus, text = run.folder / "corpus", (run.folder / "corpus/test/text").read_text()
+    put(corpus / "test/text", text.replace("\n", ".\n"))
+    assert "--normalise" in run(ok=False).stderr
+    run("--normalise=basic", "--stop-stage=0")
+    save(next(corpus.glob("test/*.flac")), read(next(corpus.glob("train/*.flac"))))
+    for stage in (0, 1):
+        assert "is the same sound as train's" in run("--normalise=basic", f"--stage={stage}", ok=False).stderr
+
+
+def test_a_users_log_is_not_replaced(tiny_run, tmp_path):
+    run = Run(tiny_run.copy(tmp_path).folder, "theirs")
+    log = put(run.work / "exp/log/data/train.log", "mine")
+    assert "train.log was not made by the recipe" in run(ok=False).stderr
+    assert log.read_text() == "mine"

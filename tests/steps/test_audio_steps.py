@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from helpers import ROOT, decibels, execute, hiss, put, save, step, syllables, vowel
-from hushvote.audio.io import read
+from helpers import ROOT, decibels, encode, execute, hiss, put, save, step, syllables, vowel
+from hushvote.audio.reading import read
 from hushvote.corpora.datadir import read_sound_data_dir
 
 
@@ -27,6 +27,7 @@ def test_help_loads_no_numerical_library(script):
 
 def test_a_folder_comes_back_in_the_same_forms_and_nothing_else_is_touched(tmp_path):
     forms = {"a $b/é.flac": (44100, 2, "PCM_24"), "c.wav": (8000, 1, "PCM_16"), "d.wav": (16000, 3, "FLOAT")}
+    forms["phone.wav"] = (8000, 1, "ULAW")
     for name, (rate, channels, subtype) in forms.items():
         save(
             tmp_path / "in" / name,
@@ -98,3 +99,35 @@ def test_from_a_data_dir_through_mixing_training_and_enhancing(tmp_path):
     )
     assert decibels(np.array(clean), np.array(enhanced) - clean) > 4
     assert (tmp_path / "enhanced/text").read_text() == text.read_text()
+
+
+def test_videos_become_wav_and_other_files_are_named(tmp_path):
+    for name, codec in (("a.wav", "pcm_s16le"), ("a.webm", "libopus"), ("b.mp4", "aac")):
+        encode(tmp_path / "in" / name, vowel(), codec)
+    put(tmp_path / "in/c.xyz", "")
+    assert "in/c.xyz" in step("enhance", "--method=wf", "in", "out").stderr
+    assert sorted(path.name for path in tmp_path.glob("out/[!.]*")) == ["a.wav", "a.webm.wav", "b.wav"]
+
+
+def test_only_a_steps_own_files_are_replaced(tmp_path):
+    save(tmp_path / "rec/a.wav", hiss(1))
+    for method in ("wf", "ss"):
+        step("enhance", "--method", method, "rec", "rec/clean")
+    assert [path.name for path in tmp_path.glob("rec/clean/[!.]*")] == ["a.wav"]
+    theirs = save(tmp_path / "rec/clean/a.wav", vowel()).read_bytes()
+    for source in ("rec", "rec/a.wav"):
+        assert "rec/clean/a.wav" in step("enhance", "--method=wf", source, "rec/clean", ok=False).stderr
+    assert (tmp_path / "rec/clean/a.wav").read_bytes() == theirs
+
+    put(tmp_path / "test/wav.scp", "u rec/a.wav\n")
+    text = put(tmp_path / "test/text", "u A\n")
+    step("enhance", "--method=wf", "test", "out")
+    text.unlink()
+    step("enhance", "--method=wf", "test", "out")
+    assert not (tmp_path / "out/text").exists()
+    for name in ("train/text", "out/feats.scp"):
+        put(tmp_path / name, "theirs")
+        assert (
+            f"{name} was not written by" in step("enhance", "--method=wf", "test", name.split("/")[0], ok=False).stderr
+        )
+    assert [path.name for path in (tmp_path / "train").iterdir()] == ["text"]

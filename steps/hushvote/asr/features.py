@@ -8,7 +8,7 @@ import numpy as np
 from hushvote.arrays import Array, seeded
 from hushvote.asr.archives import read_matrices, write_matrices, write_waves
 from hushvote.asr.kaldi import STREAM, Command, ark, call, command
-from hushvote.audio.io import to_pcm
+from hushvote.audio.writing import to_pcm
 
 SHORTEST = 1600  # samples; shorter utterances are padded, so that every one has frames to decode
 DITHER = (seeded("dither").standard_normal(1 << 16) / 32768).astype(np.float32)

@@ -2,39 +2,62 @@
 
 import itertools
 import math
+import re
 import subprocess
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from hushvote.asr.kaldi import call
 from hushvote.errors import UserError
-from hushvote.files import decode, split_words, write_lines
+from hushvote.files import COMPRESSIONS, UNPACKING_ERRORS, decode, write_lines
+from hushvote.transcripts.words import composed, spelt
 
 START, END = "<S>", "</S>"
 MOST_NGRAMS = 5_000_000  # more make a graph that does not fit a job
+FIRST_COUNT = re.compile(rb"\s*ngram\s+1\s*=\s*\d", re.IGNORECASE)
+FIELD = re.compile(r"[^ \t\n]+")  # other spaces may be part of a word
 Ngram = tuple[str, ...]
 Scores = tuple[float, float | None]  # log10 probability and back-off weight
 Ngrams = dict[Ngram, Scores]
 
 
-def _unpacked_lines(path: Path) -> Iterator[tuple[str, list[str]]]:
-    """Each line's place and its upper-case fields, from a plain, gzipped or `compress`ed file of any size."""
+@contextmanager
+def _unpacked(path: Path) -> Iterator[IO[bytes]]:
     if not path.is_file():
         raise UserError(f"{path}: no such language model")
-    with subprocess.Popen(["gzip", "-dcf", "--", path], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as gzip:
-        assert gzip.stdout
-        for number, line in enumerate(gzip.stdout, 1):
-            yield f"{path}:{number}", split_words(decode(line, path, number).upper())
+    if path.suffix.lower() in (".bz2", ".xz"):
+        with COMPRESSIONS[path.suffix.lower()](path, "rb") as file:
+            yield file
+    else:  # gzip also reads WSJ0's `compress`ed files, and passes plain ones on
+        with subprocess.Popen(["gzip", "-dcf", "--", path], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as gzip:
+            assert gzip.stdout
+            yield gzip.stdout
 
 
-def read_arpa(path: Path) -> Iterator[tuple[Ngram, Scores]]:
-    """The n-grams in upper case, shortest first."""
+def _lines(path: Path) -> Iterator[tuple[str, list[str]]]:
+    """Each line's place and fields, from the first count of n-grams on: the prose before it may quote the format."""
+    has_begun = False
+    try:
+        with _unpacked(path) as file:
+            for number, line in enumerate(file, 1):
+                has_begun = has_begun or bool(FIRST_COUNT.match(line))
+                if has_begun:
+                    yield f"{path}:{number}", FIELD.findall(composed(decode(line, path, number)))
+    except UNPACKING_ERRORS as error:
+        raise UserError(f"{path}: {error}") from None
+
+
+def read_arpa(path: Path, cased: Container[str] = ()) -> Iterator[tuple[Ngram, Scores]]:
+    """The n-grams, shortest first, in upper case unless `cased`."""
     order = 0
-    for place, fields in _unpacked_lines(path):
-        if order and fields == ["\\END\\"]:
+    for place, fields in _lines(path):
+        heading = fields[0].lower() if len(fields) == 1 else ""
+        if order and heading == "\\end\\":
             return
-        if fields == [f"\\{order + 1}-GRAMS:"]:
+        if heading == f"\\{order + 1}-grams:":
             order += 1
         elif order and fields:
             try:
@@ -43,8 +66,11 @@ def read_arpa(path: Path) -> Iterator[tuple[Ngram, Scores]]:
                     raise ValueError
             except ValueError:
                 raise UserError(f"{place}: expected a log probability and {order} word(s)") from None
-            yield tuple(fields[1 : order + 1]), (probability, backoff[0] if backoff else None)
-    raise UserError(f"{path}: not a whole ARPA language model (it needs \\1-grams: and \\end\\)")
+            yield (
+                tuple(spelt(word, cased) for word in fields[1 : order + 1]),
+                (probability, backoff[0] if backoff else None),
+            )
+    raise UserError(f"{path}: not a whole ARPA language model (it needs ngram 1=N, \\1-grams: and \\end\\)")
 
 
 def restrict(ngrams: Iterable[tuple[Ngram, Scores]], usable: Container[str], size: int) -> tuple[list[str], Ngrams]:

@@ -7,6 +7,8 @@ from hushvote.audio.source import RATE
 
 STEP = 16  # samples; the 30 ms envelope loses nothing on a 1 ms grid
 TIME_CONSTANT, HANGOVER, MARGIN_DB = 0.03, 0.2, 15.9
+LOUDEST = 32767 / 32768
+SLIGHT_OFFSET = 0.05  # of the RMS; it moves a level by 0.01 dB
 
 
 def mean_power(samples: Array) -> float:
@@ -14,11 +16,28 @@ def mean_power(samples: Array) -> float:
     return float(sum(block @ block for block in blocks)) / max(len(samples), 1)
 
 
+def headroom(samples: Array) -> float:
+    """The gain, at most 1, that keeps the samples from clipping as integers."""
+    return 1 / max(1, samples.max(initial=0) / LOUDEST, -samples.min(initial=0))
+
+
+def offset_of(samples: Array) -> np.float32:
+    """The DC offset, which has power but is no sound. A slight one counts as none, so that silence stays zero."""
+    mean = samples.sum(dtype=np.float64) / max(len(samples), 1)
+    return np.float32(mean if mean**2 > SLIGHT_OFFSET**2 * mean_power(samples) else 0)
+
+
+def without_offset(samples: Array) -> Array:
+    offset = offset_of(samples)
+    return samples - offset if offset else samples
+
+
 def active_power(samples: Array) -> float:
     """Mean power while the speaker is active (ITU-T P.56, method B), so that pauses do not lower it."""
     from scipy.ndimage import maximum_filter1d
     from scipy.signal import lfilter
 
+    samples = without_offset(samples)
     overall = mean_power(samples)
     if overall == 0 or len(samples) < STEP:
         return overall

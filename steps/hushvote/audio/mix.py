@@ -5,8 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from hushvote.arrays import Array
-from hushvote.audio.io import headroom
-from hushvote.audio.level import active_power, mean_power
+from hushvote.audio.level import active_power, headroom, mean_power
 from hushvote.audio.source import RATE
 from hushvote.errors import UserError
 

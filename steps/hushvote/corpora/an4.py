@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from hushvote.audio.source import Source
-from hushvote.corpora.corpus import Corpus, Utterance, split_trailing_id, transcript
+from hushvote.corpora.corpus import Corpus, Utterance, transcript
 from hushvote.errors import Problems
 from hushvote.files import read_lines
+from hushvote.transcripts.words import split_trailing_id
 
 # AN4 has no dev set, so these training speakers are held out.
 DEV_SPEAKERS = frozenset({"fejs", "flmm2", "fsrb", "mcel", "mdmc", "mfaa", "mjhp", "mmdg", "mrcb", "mskh"})

@@ -4,13 +4,15 @@ import re
 from pathlib import Path
 
 from hushvote.audio.source import Source
-from hushvote.corpora.corpus import CLEAN, Corpus, Utterance, split_trailing_id
+from hushvote.corpora.corpus import CLEAN, Corpus, Utterance
 from hushvote.errors import Problems
 from hushvote.files import read_lines, visible_files
+from hushvote.transcripts.words import split_trailing_id
 
 CONDITIONS = (CLEAN, "car", "babble", "restaurant", "street", "airport", "train")
 LISTS = {"dev": "devtest{:02}_1206_16k.list", "test": "test{:02}_0330_16k.list"}
 LANGUAGE_MODELS = ("bcb05cnp.z", "tcb05cnp.z")  # the closed 5k bigram, else the trigram
+RESPELT = {"%PERCENT": "PERCENT", ".POINT": "POINT", "--DASH": "-DASH"}  # as in Kaldi's recipe
 
 
 def normalise(text: str) -> tuple[str, ...]:
@@ -19,6 +21,7 @@ def normalise(text: str) -> tuple[str, ...]:
     for word in text.upper().replace("\\", "").split():
         if word in ("~", ".") or re.fullmatch(r"\[[/<].*\]|\[.*[/>]\]", word):
             continue
+        word = RESPELT.get(word, word)
         words.append("<NOISE>" if re.fullmatch(r"\[.*\]", word) else re.sub(r"^<(.+)>$", r"\1", word))
     return tuple(words)
 
@@ -29,13 +32,17 @@ class _Discs:
     def __init__(self, aurora4: Path, wsj0: Path, problems: Problems) -> None:
         self.aurora4, self.wsj0, self.problems = aurora4, wsj0, problems
         self.paths = {str(path.relative_to(aurora4)).lower(): path for path in visible_files(aurora4)}
+        self.by_name: dict[str, list[str]] = {}
+        for path in self.paths:
+            self.by_name.setdefault(path.rpartition("/")[2], []).append(path)
         self.wsj0_files = {path.name.lower(): path for path in visible_files(wsj0)}
         self.dots: dict[Path, dict[str, tuple[str, str]]] = {}
 
     def audio(self, entry: str) -> Path | None:
         entry = entry.lower().lstrip("./").removesuffix(".wv1") + ".wv1"
-        further = entry.partition("/")[0].replace("_", "", 1)
-        return self.paths.get(entry) or self.paths.get(f"{further}/{entry}")
+        # Some copies put dev's folders under a further one.
+        found = [path for path in self.by_name.get(entry.rpartition("/")[2], ()) if f"/{path}".endswith(f"/{entry}")]
+        return self.paths[min(found, key=len)] if found else None
 
     def text(self, name: str) -> tuple[str, str] | None:
         if not (dot := self.wsj0_files.get(f"{name[:6]}00.dot")):

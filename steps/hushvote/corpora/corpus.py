@@ -1,12 +1,12 @@
 """What every corpus reader returns. Readers open text only, never audio."""
 
-import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hushvote.audio.source import Source
 from hushvote.errors import Problems
-from hushvote.files import split_words
+from hushvote.transcripts.normalising import normalised
+from hushvote.transcripts.words import composed, fold, is_spoken, spelt
 
 CLEAN = "clean"
 MARKS = frozenset({"<S>", "</S>", "<SIL>", "!SIL"})
@@ -19,6 +19,7 @@ class Utterance:
     words: tuple[str, ...]
     source: Source
     place: str  # file and line, for messages
+    sound_place: str = ""  # the same for its sound, if that is named elsewhere
 
 
 @dataclass
@@ -30,6 +31,7 @@ class Corpus:
     synthetic: bool = False
     noisy: dict[str, dict[str, list[Utterance]]] = field(default_factory=dict)  # ready mixed, by condition and set
     notices: list[str] = field(default_factory=list)
+    cased: frozenset[str] = frozenset()  # words that only their case tells apart; all others are in upper case
 
     @property
     def recorded(self) -> dict[str, dict[str, list[Utterance]]]:
@@ -40,20 +42,26 @@ class Corpus:
         """A set as recorded in this condition, or else the clean one, to which the recipe adds the noise."""
         return self.noisy.get(condition, self.sets)[name]
 
+    def shared_speakers(self, name: str) -> int:
+        """How many of this set's speakers are also trained on."""
+        return len({each.speaker for each in self.sets[name]} & {each.speaker for each in self.sets.get("train", ())})
+
     def expect(self, name: str, published: int) -> None:
         if len(self.sets[name]) != published:
             self.notices.append(f"{self.name} {name} has {len(self.sets[name])} utterances; the paper has {published}")
 
 
 def transcript(text: str) -> tuple[str, ...]:
-    """Words as the recipe keeps them: in upper case, without sentence and silence marks."""
-    return tuple(word for word in split_words(text.upper()) if word not in MARKS)
+    """The words, without sentence and silence marks."""
+    return tuple(word for word in composed(text).split() if fold(word) not in MARKS)
 
 
-def split_trailing_id(line: str) -> tuple[str, str] | None:
-    """The id and the text of a line `text (id)`."""
-    match = re.fullmatch(r"(.*)\(\s*(\S+?)\s*\)", line)
-    return (match[2], match[1]) if match else None
+def respelt(utterance: Utterance, cased: frozenset[str], *, drop_punctuation: bool = False) -> Utterance:
+    """With its words as the lexicon has them."""
+    words = utterance.words
+    if drop_punctuation:
+        words = tuple(part for word in words for part in (normalised([word], "basic") if is_spoken(word) else [word]))
+    return replace(utterance, words=tuple(spelt(word, cased) for word in words))
 
 
 def in_kaldi_order(utterances: list[Utterance], problems: Problems) -> list[Utterance]:

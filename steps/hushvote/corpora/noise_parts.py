@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from hushvote.arrays import Array, seeded
-from hushvote.audio.io import read
+from hushvote.audio.level import without_offset
 from hushvote.audio.mix import join
+from hushvote.audio.reading import read
 from hushvote.audio.source import RATE
 from hushvote.audio.synthetic import generate
 from hushvote.corpora.noises import NoiseFiles
@@ -24,7 +25,7 @@ def load_noise(noise: NoiseFiles) -> Array:
         left = float(MOST_SECONDS)
         for index in seeded("clips").permutation(len(noise.clips)):
             if left > LEAST_SECONDS:
-                yield (clip := read(noise.clips[index], most_seconds=left))
+                yield (clip := without_offset(read(noise.clips[index], most_seconds=left)))
                 left -= len(clip) / RATE
 
     samples = join(clips()) if noise.clips else generate(noise.name)

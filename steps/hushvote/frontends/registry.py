@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from hushvote.arrays import Array
+from hushvote.audio.level import offset_of
 from hushvote.audio.source import RATE
 from hushvote.errors import UserError
 from hushvote.frontends.presets import module_of
@@ -38,7 +39,7 @@ def _groups(pieces: list[Array]) -> Iterable[list[Array]]:
 
 
 def _has_sound(piece: Array) -> bool:
-    return len(piece) >= SHORTEST and bool(piece.any())
+    return len(piece) >= SHORTEST and bool(np.ptp(piece))
 
 
 def enhance_variants(
@@ -51,7 +52,10 @@ def enhance_variants(
     except TypeError as error:
         raise UserError(f"the settings of {method}: {str(error).partition('() ')[2]}") from None
     pieces = [samples[span] for samples in utterances for span in _spans(len(samples)) if _has_sound(samples[span])]
-    enhanced = itertools.chain.from_iterable(module.enhance(group, settings, models) for group in _groups(pieces))
+    offsets = list(map(offset_of, pieces))  # a denoiser would take one for a loud noise
+    centred = [piece - offset if offset else piece for piece, offset in zip(pieces, offsets)]
+    results = itertools.chain.from_iterable(module.enhance(group, settings, models) for group in _groups(centred))
+    enhanced = ([part + offset if offset else part for part in parts] for parts, offset in zip(results, offsets))
 
     fade = np.linspace(0, 1, OVERLAP, dtype=np.float32)
     for samples in utterances:

@@ -1,1 +1,1 @@
-"""Hypotheses: their files, their fusion, their scores and the choice among them."""
+"""Fusing hypotheses, and choosing which to fuse."""

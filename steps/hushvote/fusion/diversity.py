@@ -8,18 +8,15 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from hushvote.arrays import Array
-from hushvote.fusion.ctm import Hypotheses
 from hushvote.fusion.network import fuse_subsets
-from hushvote.fusion.rover import Pool
+from hushvote.fusion.pieces import as_string, cut_where_agreed
+from hushvote.fusion.rover import Pool, rover, rule_for, without_alternatives
 from hushvote.fusion.voting import Voting
-from hushvote.fusion.wer import Text, spoken
+from hushvote.transcripts.hypotheses import Hypotheses
+from hushvote.transcripts.scoring import Scoring, resolved
 
 WORDS_AT_ONCE = 4_000_000  # subsets times the words of one utterance; bounds memory
-
-
-def _as_string(words: Array) -> str:
-    """Word numbers as characters, which makes edit distances bit-parallel."""
-    return words.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+LONGEST_WHOLE = 120  # words; a longer utterance is cut into pieces
 
 
 @dataclass(frozen=True)
@@ -31,16 +28,20 @@ class Fused:
 
 
 class Contest:
-    """Systems' hypotheses in one condition. Without references, every WER is meaningless."""
+    """Systems' hypotheses in one condition, compared as they are scored. Without references, WERs are meaningless."""
 
-    def __init__(self, systems: Sequence[Hypotheses], references: Text | None = None) -> None:
-        self.pool = pool = Pool(systems, references)
-        pool.refuse_too_long(pool.spans, np.arange(len(pool.spans)))
-        said = (spoken((references or {}).get(key, ()), case_sensitive=True) for key in pool.keys)
-        self.references = [_as_string(np.array([pool.number(word) for word in words])) for words in said]
-        self.reference_words = max(sum(map(len, self.references)), 1)
-        every_word = _as_string(pool.words)
-        self.strings = [[every_word[first:end] for first, end in spans] for spans in pool.spans.tolist()]
+    def __init__(self, systems: Sequence[Hypotheses], references: Hypotheses | None, scoring: Scoring) -> None:
+        self.systems = systems = without_alternatives(list(map(scoring.apply, systems)))
+        said = Hypotheses.of({})
+        if references:
+            said = scoring.apply(references)
+            said = resolved(said, rover(systems, case_sensitive=True)) if said.segments else said
+        self.pool = Pool([*systems, said], said.spans or None)
+        pieces, _ = cut_where_agreed(self.pool.spans, self.pool.words, LONGEST_WHOLE)
+        self.spans, every_word = np.ascontiguousarray(pieces[:, :-1]), as_string(self.pool.words)
+        self.references = [every_word[first:end] for first, end in pieces[:, -1].tolist()]
+        self.reference_words = max(len(said.words), 1)
+        self.strings = [[every_word[first:end] for first, end in spans] for spans in self.spans.tolist()]
 
     def system_wers(self) -> Array:
         errors = sum(
@@ -51,7 +52,7 @@ class Contest:
     def pairwise_distances(self) -> Array:
         """(systems, systems) edit distances, in percent of the systems' mean length. No ROVER and no reference."""
         distances = np.asarray(sum(cdist(heard, heard, scorer=Levenshtein.distance) for heard in self.strings))
-        mean_length = sum(len(each) for heard in self.strings for each in heard) / len(self.pool.systems)
+        mean_length = sum(len(each) for heard in self.strings for each in heard) / len(self.systems)
         return 100 * distances / max(mean_length, 1)
 
     def _batches(self, count: int, heard: list[str]) -> Iterator[slice]:
@@ -61,13 +62,13 @@ class Contest:
     def fuse(self, subsets: Array, voting: Voting, weights: Array | None = None) -> Fused:
         """Exact ROVER for each row of system numbers, merged in the row's order. `weights` has one per system."""
         pool, subsets = self.pool, np.ascontiguousarray(subsets, np.int64)
-        rule, weights = pool.rule(voting), np.ones(len(pool.systems)) if weights is None else weights
+        rule, weights = rule_for(voting, self.systems), np.ones(len(self.systems)) if weights is None else weights
         errors, distances, lengths = np.zeros((3, len(subsets)), np.int64)
-        for spans, heard, said in zip(pool.spans, self.strings, self.references):
+        for spans, heard, said in zip(self.spans, self.strings, self.references):
             twins = np.array([heard.index(each) for each in heard])
             for batch in self._batches(len(subsets), heard):
                 words = fuse_subsets(subsets[batch], spans, twins, pool.words, pool.numbers, weights, rule)
-                fused = _as_string(words).split("\0")[:-1]
+                fused = as_string(words).split("\0")[:-1]
                 distinct = {each: number for number, each in enumerate(dict.fromkeys(fused))}
                 which = np.fromiter(map(distinct.__getitem__, fused), np.int64, len(fused))
                 table = cdist([*heard, said, ""], list(distinct), scorer=Levenshtein.distance, dtype=np.int32)

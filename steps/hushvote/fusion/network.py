@@ -10,7 +10,7 @@ from hushvote.arrays import Array
 from hushvote.compiled import exact
 
 NULL = -1
-MAX_CONFIDENCE, CONFIDENCE_SHARE = 1, 2  # places in voting.METHODS, where 0 takes the mean
+MEAN_CONFIDENCE, CONFIDENCE_SHARE = 0, 2  # places in voting.METHODS, where the others take the largest
 SUBSTITUTE, PAIR_WITH_NULL, GAP, SLIGHT = np.float32(4), np.float32(1), np.float32(3), np.float32(0.001)
 LONGEST = 15_000  # words in one stretch: the search's table grows with the square
 
@@ -123,7 +123,7 @@ def _winner(
         if place and candidate == winner:
             continue
         votes = all_votes = total = all_total = 0.0
-        largest = -np.inf
+        largest = 0.0
         for other in range(depth):
             entry, is_null = firsts[other] + network[slot, other], network[slot, other] == NULL
             confidence = null_confidence if is_null else numbers[entry, 2]
@@ -138,7 +138,7 @@ def _winner(
         if method == CONFIDENCE_SHARE:
             evidence = total / all_total if all_total else 0.0
         else:
-            evidence = largest if method == MAX_CONFIDENCE else total / votes
+            evidence = total / votes if method == MEAN_CONFIDENCE else largest
         score = votes / all_votes if alpha == 1 else alpha * (votes / all_votes) + (1 - alpha) * evidence
         if score > best:
             winner, best = candidate, score

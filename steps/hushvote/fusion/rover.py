@@ -1,19 +1,49 @@
 """ROVER over several systems' hypotheses, joined by utterance id."""
 
 import itertools
-import string
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from hushvote.arrays import Array
 from hushvote.errors import UserError
-from hushvote.fusion.ctm import Hypotheses
 from hushvote.fusion.network import LONGEST, NULL, build_network, fuse_stretches
 from hushvote.fusion.pauses import cut_at_pauses
+from hushvote.fusion.pieces import cut_where_agreed
 from hushvote.fusion.voting import BY_FREQUENCY, METHODS, Voting
+from hushvote.transcripts.ctm import NO_CONFIDENCE
+from hushvote.transcripts.hypotheses import Hypotheses
+from hushvote.transcripts.matching import check_ids, on_common_ids
+from hushvote.transcripts.scoring import Scoring, resolved
+from hushvote.transcripts.words import fold
 
-ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
+LARGEST_CONFIDENCE = 1.05  # Kaldi's can be a little above 1
+
+
+def refuse_odd_confidences(system: Hypotheses) -> None:
+    if (largest := np.nanmax(system.numbers[:, 2], initial=0)) > LARGEST_CONFIDENCE:
+        raise UserError(
+            f"{system.name} has confidences above 1, up to {largest:g}; if they are percentages, divide by 100"
+        )
+
+
+def rule_for(voting: Voting, systems: Iterable[Hypotheses]) -> tuple[int, float, float]:
+    """The voting as the compiled code takes it, once it is clear that the systems allow it."""
+    for system in systems if voting.alpha < 1 else ():
+        if not system.has_confidences:
+            raise UserError(f"{system.name} has words without a confidence, so it can only vote with alpha 1")
+        refuse_odd_confidences(system)
+    return METHODS.index(voting.method), float(voting.alpha), float(voting.null_confidence)
+
+
+def without_alternatives(systems: Sequence[Hypotheses]) -> list[Hypotheses]:
+    """A system with alternatives offers those that are nearest to the other systems' fusion."""
+    plain = [system for system in systems if not system.segments]
+    if len(plain) == len(systems):
+        return plain
+    guide = rover(plain or [replace(each, segments={}) for each in systems], case_sensitive=True)
+    return [resolved(system, guide) for system in systems]
 
 
 class Pool:
@@ -26,38 +56,28 @@ class Pool:
         self.keys = list(keys if keys is not None else sorted({key for system in systems for key in system.spans}))
         self.numbering: dict[str, int] = {}
         every_word = list(itertools.chain.from_iterable(system.words for system in systems))
-        spellings = {
-            word: self.number(word.translate(ASCII_LOWER) if fold_case else word) for word in dict.fromkeys(every_word)
-        }
-        self.words = np.fromiter(map(spellings.__getitem__, every_word), np.uint32).astype(np.int32)
+        self.spelling = [""]  # by number
+        numbers = {word: self.number(word, fold_case=fold_case) for word in dict.fromkeys(every_word)}
+        self.words = np.fromiter(map(numbers.__getitem__, every_word), np.uint32).astype(np.int32)
         self.numbers = np.concatenate([system.numbers for system in systems])
-        self.numbers[:, 2] = self.numbers[:, 2].astype(np.float32)
+        self.numbers[:, 2] = np.nan_to_num(self.numbers[:, 2], nan=NO_CONFIDENCE).astype(np.float32)
         offsets = np.cumsum([0, *(len(system.words) for system in systems)])[:-1, None]
         spans = [[system.spans.get(key, (0, 0)) for system in systems] for key in self.keys]
         self.spans = np.array(spans, np.int64).reshape(len(self.keys), len(systems), 2) + offsets
 
-    def number(self, word: str) -> int:
-        return self.numbering.setdefault(word, len(self.numbering) + 1)
-
-    def rule(self, voting: Voting) -> tuple[int, float, float]:
-        """The voting as the compiled code takes it, once it is clear that the systems allow it."""
-        for system in self.systems:
-            if voting.alpha < 1 and not system.has_confidences:
-                raise UserError(f"{system.name} has words without a confidence, so it can only vote with alpha 1")
-        return METHODS.index(voting.method), float(voting.alpha), float(voting.null_confidence)
-
-    def refuse_too_long(self, spans: Array, owners: Array) -> None:
-        lengths = (spans[..., 1] - spans[..., 0]).max(axis=1, initial=0)
-        if lengths.max(initial=0) > LONGEST:
-            key = self.keys[owners[lengths.argmax()]]
-            raise UserError(f"{key} has {lengths.max()} words without a shared pause; the limit is {LONGEST}")
+    def number(self, word: str, *, fold_case: bool = False) -> int:
+        key = fold(word) if fold_case else word
+        if key not in self.numbering:
+            self.numbering[key] = len(self.spelling)
+            self.spelling.append(word.replace("İ", "i").lower() if fold_case else word)
+        return self.numbering[key]
 
     def slots(self, key: str, voting: Voting, weights: Sequence[float]) -> list[tuple[list[str], str]]:
         """One utterance's network: each slot's word from every system, and its winner. NULL is the empty string."""
-        spans, spelling = self.spans[self.keys.index(key)], ["", *self.numbering]
+        spans, spelling = self.spans[self.keys.index(key)], self.spelling
         network = build_network(spans, self.words, self.numbers, False)
         winners, _ = fuse_stretches(
-            spans[None], self.words, self.numbers, np.array(weights, float), self.rule(voting), False
+            spans[None], self.words, self.numbers, np.array(weights, float), rule_for(voting, self.systems), False
         )
         entries = np.where(network == NULL, 0, np.append(self.words, 0)[spans[:, 0] + network])
         return [
@@ -85,18 +105,33 @@ def rover(
     untimed = [system.name for system in systems if not system.timed]
     if by_time and untimed:
         raise UserError(f"{untimed[0]} has no times to align by")
-    pool = Pool(systems, fold_case=not case_sensitive)
+    pool = Pool(without_alternatives(systems), fold_case=not case_sensitive)
     if split and not untimed:
         spans, owners = cut_at_pauses(pool.spans, pool.numbers)
     else:
         spans, owners = pool.spans, np.arange(len(pool.spans))
-    pool.refuse_too_long(spans, owners)
+    spans, stretches = cut_where_agreed(spans, pool.words, LONGEST)
+    owners = owners[stretches]
 
-    winners, means = fuse_stretches(spans, pool.words, pool.numbers, votes, pool.rule(voting), by_time)
-    spoken, spelling = winners[:, 1] != NULL, ["", *pool.numbering]
+    winners, means = fuse_stretches(spans, pool.words, pool.numbers, votes, rule_for(voting, systems), by_time)
+    spoken, spelling = winners[:, 1] != NULL, pool.spelling
     if untimed:
         means[:, :2] = np.nan
+    means[means[:, 2] == NO_CONFIDENCE, 2] = np.nan
     bounds = np.searchsorted(owners[winners[spoken, 0]], np.arange(len(pool.keys) + 1)).tolist()
     channels = {key: channel for system in reversed(systems) for key, channel in system.channels.items()}
     words = [spelling[word] for word in winners[spoken, 1].tolist()]
     return Hypotheses(dict(zip(pool.keys, itertools.pairwise(bounds))), words, means[spoken], channels, "the fusion")
+
+
+def matched_among(
+    systems: Sequence[Hypotheses], scoring: Scoring, *, strict: bool = False
+) -> tuple[list[Hypotheses], list[str]]:
+    """Users' transcripts on common ids, and notices about them. Those that cannot be fused are refused."""
+    systems, notices = on_common_ids(systems), []
+    holders = Counter(key for system in systems for key in system.spans)
+    for system in systems:
+        others = [key for key, count in holders.items() if count > (key in system.spans)]
+        notices += check_ids(system, others, "the other inputs", strict=strict) if others else []
+    scoring.check(systems)
+    return systems, notices

@@ -2,17 +2,19 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from hushvote.arrays import Array, seeded
 from hushvote.errors import UserError
-from hushvote.fusion.ctm import Hypotheses
 from hushvote.fusion.diversity import Contest, fuse_conditions, mean_distances, mean_wers, pairwise_diversity
+from hushvote.fusion.rover import matched_among, rover
 from hushvote.fusion.voting import BY_FREQUENCY, PAPER_VOTINGS, Voting
-from hushvote.fusion.wer import Text, mismatches, spoken
+from hushvote.transcripts.hypotheses import Hypotheses
+from hushvote.transcripts.scoring import Scoring
+from hushvote.transcripts.wer import matched
 
 MOST_FUSED = 10_000  # subsets; beyond that, pairwise distances make a shortlist
 BEAM = 20_000
@@ -90,7 +92,7 @@ def candidates(
 def voting_and_candidates(dev: Sequence[Contest], test: Sequence[Contest], size: int) -> tuple[Voting, Array]:
     """Systems without confidences vote by frequency."""
     voting = BY_FREQUENCY
-    if all(system.has_confidences for contest in (*dev, *test) for system in contest.pool.systems):
+    if all(system.has_confidences for contest in (*dev, *test) for system in contest.systems):
         voting = tune_voting(dev, drawn_subsets(mean_wers(dev), size, VOTING_SAMPLE))
     return voting, candidates(dev, test, size, voting)
 
@@ -103,25 +105,30 @@ class Choice:
     predicted_wer: float
 
 
-def _contest(systems: Iterable[Hypotheses], references: Text | None) -> list[Contest]:
-    folded = [replace(system, words=[word.upper() for word in system.words]) for system in systems]
-    return [Contest(folded, references and {key: spoken(words) for key, words in references.items()})]
-
-
 def select_subset(
-    references: Text, dev: Mapping[str, Hypotheses], test: Mapping[str, Hypotheses] | None = None, *, size: int
-) -> Choice:
-    """The paper's HDδ2 for any named systems: eq. 1 with dev WERs, and diversity on test if given. Case is ignored."""
+    references: Hypotheses,
+    dev: Mapping[str, Hypotheses],
+    test: Mapping[str, Hypotheses] | None,
+    size: int,
+    scoring: Scoring,
+) -> tuple[Choice, Hypotheses, list[str]]:
+    """The paper's HDδ2 for users' systems: eq. 1 with dev WERs, and diversity on test if given.
+
+    Also gives the picked systems' fusion there, and notices about the inputs.
+    """
     if not 1 <= size <= len(dev):
         raise UserError(f"cannot choose {size} of {len(dev)} systems")
-    for name, system in dev.items():
-        mismatches(references, system.text, name)
-        if test is not None and name not in test:
-            raise UserError(f"{name} is among the dev systems, but not among those for test")
-    on_dev = _contest(dev.values(), references)
-    on_test = _contest((test[name] for name in dev), None) if test else on_dev
-    voting, subsets = voting_and_candidates(on_dev, on_test, size)
-    wers, fused = mean_wers(on_dev), fuse_conditions(on_dev, subsets, voting)
+    references, systems, notices = matched(references, list(dev.values()), scoring, strict=True)
+    on_dev = on_test = Contest(systems, references, scoring)
+    if test is not None:
+        if missing := [name for name in dev if name not in test]:
+            raise UserError(f"{missing[0]} is among the dev systems, but not among those for test")
+        systems, more_notices = matched_among([test[name] for name in dev], scoring, strict=True)
+        on_test, notices = Contest(systems, None, scoring), notices + more_notices
+    voting, subsets = voting_and_candidates([on_dev], [on_test], size)
+    wers, fused = on_dev.system_wers(), on_dev.fuse(subsets, voting)
     gamma = fit_gamma(wers, subsets, fused.diversity, fused.wer)
-    predicted = predict(wers, subsets, gamma, (fuse_conditions(on_test, subsets, voting) if test else fused).diversity)
-    return Choice([list(dev)[index] for index in subsets[predicted.argmin()]], voting, gamma, float(predicted.min()))
+    predicted = predict(wers, subsets, gamma, (fused if test is None else on_test.fuse(subsets, voting)).diversity)
+    picked = subsets[predicted.argmin()]
+    choice = Choice([list(dev)[index] for index in picked], voting, gamma, max(float(predicted.min()), 0))
+    return choice, rover([on_test.systems[index] for index in picked], voting, split=False), notices

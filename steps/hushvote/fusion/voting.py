@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from hushvote.errors import UserError
 
-METHODS = ("meth1", "maxconf", "avgconf")
+METHODS = ("meth1", "maxconf", "avgconf", "maxconfa")  # NIST's program treats the last as maxconf
 
 
 @dataclass(frozen=True)
@@ -23,4 +23,4 @@ class Voting:
 BY_FREQUENCY = Voting()
 PAPER_ALPHA = 0.7
 # The fusion paper names neither its confidence method nor NULL's confidence, so dev chooses among these.
-PAPER_VOTINGS = tuple(Voting(method, PAPER_ALPHA, tenths / 10) for method in METHODS for tenths in range(11))
+PAPER_VOTINGS = tuple(Voting(method, PAPER_ALPHA, tenths / 10) for method in METHODS[:3] for tenths in range(11))

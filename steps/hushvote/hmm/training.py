@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from hushvote.arrays import Array, seeded
-from hushvote.audio.level import mean_power
+from hushvote.audio.level import mean_power, without_offset
 from hushvote.audio.mix import Noise
 from hushvote.audio.source import RATE
 from hushvote.errors import UserError
@@ -19,7 +19,7 @@ SEQUENCE = 2000  # frames; longer recordings are cut, which bounds the E-step's 
 
 
 def _observe(recordings: Iterable[Array], features: Features) -> Iterator[Array]:
-    for samples in filter(mean_power, recordings):
+    for samples in filter(mean_power, map(without_offset, recordings)):
         gain, step = unit_power_gain(samples), SEQUENCE * features.hop
         for start in range(0, len(samples), step):
             yield features.of(features.stft.analyse(samples[start : start + step] * gain))

@@ -8,16 +8,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from hushvote.files import read_json, write_json
+from hushvote.files import digest_file, read_json, write_json
 
 
 def digest_value(value: Any) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
-
-
-def digest_file(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
 def _key(path: str, compute: Callable[[Path], Any]) -> str:

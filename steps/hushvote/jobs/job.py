@@ -5,17 +5,19 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from hushvote.errors import UserError
 from hushvote.files import read_json, write_json
 from hushvote.jobs.unit import Unit
 from hushvote.places import PACKAGE
 
+WORKER = "hushvote.jobs.worker"
 RECEIPT = "receipt.json"
 ENDING = "# Ended with exit code"
 
 
 def worker_command(*descriptions: Path) -> str:
     """The shell command that runs these jobs one after another."""
-    worker = [sys.executable, "-P", "-Xutf8", "-m", "hushvote.jobs.worker", *map(str, descriptions)]
+    worker = [sys.executable, "-P", "-Xutf8", "-m", WORKER, *map(str, descriptions)]
     environment = f"PYTHONPATH={shlex.quote(str(PACKAGE.parent))} OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1"
     return f"cd {shlex.quote(str(Path.cwd()))} && {environment} {shlex.join(worker)}"
 
@@ -30,14 +32,25 @@ class Job:
     def description(self) -> Path:
         return self.log.with_suffix(".json")
 
+    def _refuse_foreign_files(self) -> None:
+        if self.log.exists():
+            with self.log.open(encoding="utf-8", errors="replace") as log:
+                if not (line := log.readline()) or WORKER in line:
+                    return
+        for path in (self.log, self.description):
+            if path.exists():
+                raise UserError(f"{path.absolute()} was not made by the recipe and is in its way; move it")
+
     def describe(self) -> None:
+        self._refuse_foreign_files()
+        self.log.parent.mkdir(parents=True, exist_ok=True)
+        self.log.write_text(f"# {worker_command(self.description)}\n", encoding="utf-8")
         calls = [{"inputs": unit.inputs, "values": {**unit.settings, **unit.notes}} for unit in self.units]
         first = self.units[0]
         write_json(
             self.description,
             {"task": first.task, "batch": bool(first.batch), "scratch": str(self.scratch), "calls": calls},
         )
-        self.log.write_text(f"# {worker_command(self.description)}\n", encoding="utf-8")
 
     def made(self) -> list[dict[str, str]] | None:
         """Each unit's files with their digests, once all of them can be seen from here."""

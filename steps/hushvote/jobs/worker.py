@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from hushvote.errors import UserError
-from hushvote.files import read_json, write_json
-from hushvote.jobs.digests import digest_file
+from hushvote.files import digest_file, read_json, write_json
 from hushvote.jobs.job import ENDING, RECEIPT
 
 

@@ -16,10 +16,10 @@ def best_units(experiment: Experiment) -> Iterator[Unit]:
     systems = experiment.systems
     singles = [name for name in systems.singles if name != UNSEEN and name not in systems.own]
     if systems.crossed:
-        yield Unit(layout.FIRST_FUSION, FUSE, experiment.contest(singles))
+        yield Unit(layout.FIRST_FUSION, FUSE, experiment.contest(singles), experiment.scoring)
     for name, single in systems.crossed.items():
         for shard in experiment.shards:
             fused = f"{layout.FIRST_FUSION}/{shard.part}.ctm"
             yield decoding_unit(experiment, name, single, shard, DECODE_AGAIN, lang=layout.LANG_TEST, fused=fused)
         yield tuning_unit(experiment, name, single)
-    yield Unit(layout.system("best"), FUSE, experiment.contest([*singles, *systems.crossed]))
+    yield Unit(layout.system("best"), FUSE, experiment.contest([*singles, *systems.crossed]), experiment.scoring)

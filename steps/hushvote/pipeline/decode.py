@@ -33,7 +33,7 @@ def tuning_unit(experiment: Experiment, name: str, single: Single) -> Unit:
             "lang": layout.LANG_TEST,
             "model": layout.model(single.model),
         },
-        {"lm_weight": experiment.options.lm_weight, "penalty": experiment.options.word_penalty},
+        {"lm_weight": experiment.options.lm_weight, "penalty": experiment.options.word_penalty} | experiment.scoring,
         tools=experiment.kaldi,
     )
 
@@ -50,4 +50,9 @@ def units(experiment: Experiment) -> Iterator[Unit]:
 
     for name, task in (("hd", "choose_on_dev"), ("hd-star", "choose_on_start_of_test")):
         if name in systems.recognised:
-            yield Unit(layout.system(name), f"hushvote.tasks.choosing:{task}", experiment.contest(systems.grid))
+            yield Unit(
+                layout.system(name),
+                f"hushvote.tasks.choosing:{task}",
+                experiment.contest(systems.grid),
+                experiment.scoring,
+            )

@@ -9,8 +9,8 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from hushvote.cli import join_options, notice
-from hushvote.errors import Problems, UserError
+from hushvote.cli import join_options
+from hushvote.errors import Problems, UserError, notice
 from hushvote.jobs.cluster import Launcher, Slurm, cancel_leftovers
 from hushvote.jobs.ledger import Ledger
 from hushvote.jobs.local import Local
@@ -22,6 +22,7 @@ from hushvote.pipeline.config import load_options, remember_data
 from hushvote.pipeline.experiment import Experiment
 from hushvote.pipeline.inputs import Inputs, find_inputs
 from hushvote.pipeline.options import LAST_STAGE, Options
+from hushvote.pipeline.prepare_data import refuse_copies
 from hushvote.pipeline.provenance import typed_command
 from hushvote.pipeline.stages import planner, title
 
@@ -41,10 +42,10 @@ def _command_from(stage: int) -> str:
     return shlex.join([*(word for word in join_options(typed) if not word.startswith("--stage=")), f"--stage={stage}"])
 
 
-def _check_inputs(inputs: Inputs, problems: Problems) -> None:
+def _check_inputs(inputs: Inputs, options: Options, problems: Problems) -> None:
     from hushvote.pipeline.check_inputs import check_inputs
 
-    for message in dict.fromkeys(check_inputs(inputs, problems)):
+    for message in dict.fromkeys(check_inputs(inputs, options.normalise, problems)):
         notice(message)
     problems.refuse()
 
@@ -85,7 +86,7 @@ def run_stage(number: int, arguments: Sequence[str]) -> None:
     problems = Problems()
     inputs = find_inputs(options, problems, may_download=number == 0 and not options.dry_run)
     if problems:
-        _check_inputs(inputs, problems)
+        _check_inputs(inputs, options, problems)
     experiment = Experiment(options, inputs)
     for message in inputs.notices if number == first else ():
         notice(message)
@@ -102,11 +103,15 @@ def run_stage(number: int, arguments: Sequence[str]) -> None:
             ledger.outputs |= {unit.output for unit in stages[number]}
         print(title(number), file=sys.stdout if options.dry_run else sys.stderr)
         if number == 0 and ledger.forecast(stages[0], set()):
-            _check_inputs(inputs, problems)
+            _check_inputs(inputs, options, problems)
         if options.dry_run:
             _foretell(stages[first:], ledger, options)
         else:
+            if number > 0:
+                refuse_copies(experiment, ledger)
             _run(number, stages[number], ledger, options)
+            if number == 0:
+                refuse_copies(experiment, ledger)
     finally:
         if not options.dry_run:
             ledger.cache.save()

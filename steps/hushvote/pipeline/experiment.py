@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from hushvote.corpora.corpus import CLEAN, Corpus
 from hushvote.corpora.datadir import by_speaker
@@ -93,6 +94,10 @@ class Experiment:
     def references(self) -> dict[str, str]:
         """The data directory of dev and test in each condition."""
         return {shard.part: layout.data(shard.part) for shard in self.shards}
+
+    @property
+    def scoring(self) -> dict[str, Any]:
+        return {"rules": [self.options.normalise, False, sorted(self.corpus.cased)]}
 
     def contest(self, systems: Iterable[str]) -> dict[str, dict[str, str]]:
         """The inputs of a unit that chooses among these systems or fuses them."""

@@ -11,5 +11,5 @@ from hushvote.pipeline.systems import INTER_SYSTEM
 def units(experiment: Experiment) -> Iterator[Unit]:
     for name, members in INTER_SYSTEM.items():
         if name in experiment.systems.recognised:
-            inputs, settings = experiment.contest(members), {"with_confidences": name != "wfr"}
+            inputs, settings = experiment.contest(members), {"with_confidences": name != "wfr"} | experiment.scoring
             yield Unit(layout.system(name), "hushvote.tasks.fusing:fuse", inputs, settings)

@@ -4,12 +4,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hushvote.corpora import an4, aurora4, datadir, demo, librispeech, timit
-from hushvote.corpora.corpus import Corpus, in_kaldi_order
+from hushvote.corpora.corpus import Corpus, in_kaldi_order, respelt
 from hushvote.corpora.download import fetch
+from hushvote.corpora.lexicon import told_apart_by_case
 from hushvote.corpora.noises import GENERATED, NoiseFiles, choose, find_noises
 from hushvote.errors import Problems, UserError
 from hushvote.pipeline.options import Options, flag
 from hushvote.tools import find
+from hushvote.transcripts.words import is_spoken
 
 PAIRS = {
     "the HMM paper's experiment": ("timit_dir", "noisex_dir"),
@@ -92,6 +94,18 @@ def _open_or_own(options: Options, problems: Problems, may_download: bool) -> In
     return inputs
 
 
+def _respell(corpus: Corpus, options: Options, problems: Problems) -> None:
+    """Words go into upper case, but for those that the user's lexicon and text both tell apart by case."""
+    text = "".join(word for each in corpus.sets["train"] for word in each.words if is_spoken(word))
+    if options.lexicon and not text.isupper() and not text.islower():
+        with problems.collect():
+            corpus.cased = told_apart_by_case(options.lexicon)
+    for sets in corpus.recorded.values():
+        for name, utterances in sets.items():
+            is_plain = name == "train" and options.normalise in ("basic", "english")  # the others are, when scored
+            sets[name] = [respelt(each, corpus.cased, drop_punctuation=is_plain) for each in utterances]
+
+
 def find_inputs(options: Options, problems: Problems, *, may_download: bool) -> Inputs:
     is_paper = options.corpus == "paper"
     inputs = _the_papers(options, problems) if is_paper else _open_or_own(options, problems, may_download)
@@ -104,4 +118,5 @@ def find_inputs(options: Options, problems: Problems, *, may_download: bool) -> 
     if corpus_for_asr := inputs.corpus:
         corpus_for_asr.lexicon = options.lexicon or corpus_for_asr.lexicon
         corpus_for_asr.lm = options.lm or corpus_for_asr.lm
+        _respell(corpus_for_asr, options, problems)
     return inputs

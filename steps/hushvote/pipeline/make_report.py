@@ -25,7 +25,9 @@ def _samples(experiment: Experiment, systems: dict[str, str]) -> Unit:
         "references": experiment.references,
     }
     chosen = [[shard.part, shard.condition.name, *experiment.sample_of(shard)] for shard in shards]
-    return Unit(layout.SAMPLES, "hushvote.tasks.samples:gather_samples", inputs, {"chosen": chosen})
+    return Unit(
+        layout.SAMPLES, "hushvote.tasks.samples:gather_samples", inputs, {"chosen": chosen} | experiment.scoring
+    )
 
 
 def units(experiment: Experiment) -> Iterator[Unit]:
@@ -53,6 +55,7 @@ def units(experiment: Experiment) -> Iterator[Unit]:
         "measurements": measurements(experiment),
         "hd_grid": {name: settings_of(experiment.systems.presets[name]) for name in experiment.systems.grid},
         "own_front_ends": list(experiment.systems.own),
+        "shared_speakers": corpora[0].shared_speakers("test"),
         "stale_stages": experiment.stale_stages,
     }
     templates = tuple(map(str, sorted((PACKAGE / "report/templates").iterdir())))

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hushvote.cli import boolean, count, decibels, number, snr_range
+from hushvote.cli import NORMALISE_HELP, boolean, count, decibels, number, snr_range
+from hushvote.transcripts.normalising import NORMALISATIONS
 
 Size = tuple[int, int]
 LAST_STAGE = 10
@@ -50,6 +51,12 @@ def corpus_kind(text: str) -> str:
     if text not in ("demo", "an4", "own", "paper"):
         raise argparse.ArgumentTypeError(f"expected demo, an4, own or paper, not '{text}'")
     return text
+
+
+def normalisation(text: str) -> str | None:
+    if text not in ("", *NORMALISATIONS):
+        raise argparse.ArgumentTypeError(f"expected one of {', '.join(NORMALISATIONS)}, not '{text}'")
+    return text or None
 
 
 def flag(name: str) -> str:
@@ -109,6 +116,7 @@ class Options:
         "5:15", snrs, "dB: a range to draw from, a value, or a list such as -5,0,5"
     )
     systems: tuple[str, ...] = option("", names, "the systems to run, with what they need and cmn; by default all")
+    normalise: str | None = option("", normalisation, NORMALISE_HELP)
     shard_size: int = option("200", count, "utterances in a shard, unless one speaker has more")
 
     presets: Path = option("{conf}/frontends.toml", path, "the front-ends' constants")

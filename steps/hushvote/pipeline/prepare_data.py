@@ -1,6 +1,7 @@
 """Stage 0: Kaldi data directories, the lexicon and LM, and each noise cut into parts."""
 
 import contextlib
+import itertools
 import shlex
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -9,6 +10,10 @@ from pathlib import Path
 from hushvote.corpora.corpus import Utterance
 from hushvote.corpora.lexicon import cmudict_path
 from hushvote.corpora.noises import NoiseFiles
+from hushvote.corpora.overlap import shared_copies
+from hushvote.errors import Problems
+from hushvote.files import safe_name
+from hushvote.jobs.ledger import Ledger
 from hushvote.jobs.unit import Unit
 from hushvote.pipeline import layout
 from hushvote.pipeline.experiment import Experiment
@@ -53,11 +58,23 @@ def units(experiment: Experiment) -> Iterator[Unit]:
         yield from (_data_dir(layout.data(layout.part(name, condition)), each) for name, each in sets.items())
 
     sources = {"lexicon": str(corpus.lexicon or cmudict_path()), "text": f"{layout.data('train')}/text"}
-    yield Unit(layout.LANG, "hushvote.tasks.lang:training_lang", sources, tools=experiment.kaldi)
+    cased = {"cased": sorted(corpus.cased)}
+    yield Unit(layout.LANG, "hushvote.tasks.lang:training_lang", sources, cased, tools=experiment.kaldi)
     yield Unit(
         layout.LANG_TEST,
         "hushvote.tasks.lang:decoding_lang",
         sources | ({"lm": str(corpus.lm)} if corpus.lm else {}),
-        {"vocabulary": experiment.options.vocabulary, "penalty": experiment.options.word_penalty},
+        {"vocabulary": experiment.options.vocabulary, "penalty": experiment.options.word_penalty} | cased,
         tools=experiment.kaldi,
     )
+
+
+def refuse_copies(experiment: Experiment, ledger: Ledger) -> None:
+    """Sound that two sets share under different names shows once all of it is in one form."""
+    for condition, sets in experiment.corpus.recorded.items() if experiment.inputs.corpus else ():
+        digests = {}
+        for name, utterances in (experiment.corpus.sets | sets).items():
+            files = (ledger.stamp(layout.data(layout.part(name, condition))) or {}).get("files", {})
+            found = ((each, files.get(f"wav/{safe_name(each.id)}.wav")) for each in utterances)
+            digests[name] = [(each, digest) for each, digest in found if digest]
+        Problems(itertools.islice(shared_copies(digests), 10)).refuse()

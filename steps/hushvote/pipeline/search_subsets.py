@@ -21,12 +21,22 @@ def units(experiment: Experiment) -> Iterator[Unit]:
     if not wanted_deltas(experiment):
         return
     grid = experiment.contest(experiment.systems.grid)
-    yield Unit(PLAN, "hushvote.tasks.subsets:plan_search", grid, {"size": experiment.options.subset_size})
+    yield Unit(
+        PLAN, "hushvote.tasks.subsets:plan_search", grid, {"size": experiment.options.subset_size} | experiment.scoring
+    )
     searches = {part: f"{layout.SUBSETS}/{part}" for part in experiment.references}
     for part, data in experiment.references.items():
-        yield Unit(searches[part], "hushvote.tasks.subsets:search", {**grid, "references": {part: data}, "plan": PLAN})
+        yield Unit(
+            searches[part],
+            "hushvote.tasks.subsets:search",
+            {**grid, "references": {part: data}, "plan": PLAN},
+            experiment.scoring,
+        )
     yield Unit(SUMMARY, "hushvote.tasks.subsets:summarise", {"plan": PLAN, "searches": searches})
     for name in wanted_deltas(experiment):
         yield Unit(
-            layout.system(name), "hushvote.tasks.subsets:fuse_pick", {**grid, "summary": SUMMARY}, {"pick": name}
+            layout.system(name),
+            "hushvote.tasks.subsets:fuse_pick",
+            {**grid, "summary": SUMMARY},
+            {"pick": name} | experiment.scoring,
         )

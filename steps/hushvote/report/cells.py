@@ -6,6 +6,8 @@ from typing import Any
 
 from hushvote.report.results import ORACLES
 
+TOO_FEW = "too few speakers"
+
 
 @dataclass(frozen=True)
 class Row:
@@ -39,9 +41,11 @@ def number(value: float | None, digits: int = 1) -> str:
 
 
 def p_value(p: float) -> str:
+    if math.isnan(p):
+        return TOO_FEW
     return "< 0.001" if p < 0.001 else number(p, 3)
 
 
 def interval(wer: Any) -> str:
     """Of a row of intervals.csv."""
-    return "n/a" if math.isnan(wer.low) else f"{wer.low:.1f} to {wer.high:.1f}"
+    return TOO_FEW if math.isnan(wer.low) else f"{wer.low:.1f} to {wer.high:.1f}"

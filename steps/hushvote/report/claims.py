@@ -43,15 +43,17 @@ def answer(results: Results) -> str:
         return text + " Nothing here improves on doing no denoising." * (len(results.ranking) > 1)
     text += f" That is {-relative:.0f}% fewer errors than cmn's {results.at('cmn').wer:.1f}%"
     if np.isnan(row.p_vs_cmn):
-        return text + ", but one test speaker cannot tell whether that is chance."
+        return text + ", but the test speakers are too few to tell whether that is chance."
     p = p_value(row.p_vs_cmn)
     verdict = "is unlikely to be chance" if row.p_vs_cmn < 0.05 else "may be chance"
-    return text + f", a difference that {verdict} (paired bootstrap over speakers, p {'= ' * (p[0] != '<')}{p})."
+    return text + f", a difference that {verdict} (sign flips over speakers, p {'= ' * (p[0] != '<')}{p})."
 
 
 def warnings(results: Results) -> Iterator[str]:
     if stale := results.facts["stale_stages"]:
         yield f"STALE: made with --allow-stale from out-of-date stages ({', '.join(map(str, stale))})."
+    if shared := results.facts["shared_speakers"]:
+        yield f"{shared} of the test speakers are also in the training set, so WERs are lower than for new speakers."
     if results.facts["synthetic_speech"] or results.facts["synthetic_noise"]:
         yield f"SYNTHETIC data: {results.data_name()}. These figures say nothing about real sound."
 

@@ -22,7 +22,7 @@ def _all_systems(results: Results) -> Table:
             ["", ""] if system == "cmn" else ["n/a" if change is None else f"{change:+.0f}%", p_value(test.p_vs_cmn)]
         )
         rows.append(Row(system, [number(test.wer), interval(test), *against, number(dev.wer)]))
-    note = f"Mean WER (%) over the conditions, on {results.data_name()}. Intervals and p come from resampling speakers."
+    note = f"Mean WER (%) over the conditions, on {results.data_name()}. Intervals and p come from how speakers differ."
     return Table("All systems", note, ["System", "Test WER", "95% interval", "Against cmn", "p", "Dev WER"], rows)
 
 

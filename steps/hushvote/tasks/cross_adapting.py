@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from hushvote.fusion.ctm import read_hypotheses
 from hushvote.tasks.decoding import LatticePasses
+from hushvote.transcripts.reading import read_hypotheses
 
 
 def decode_again(*, lang: Path, fused: Path, **shard: Any) -> None:

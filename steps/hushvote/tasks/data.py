@@ -6,14 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from hushvote.arrays import Array, seeded
-from hushvote.audio.io import read, write
 from hushvote.audio.mix import Noise, band_limit, mix
-from hushvote.audio.source import Source
+from hushvote.audio.reading import read
+from hushvote.audio.source import RATE, Source
+from hushvote.audio.writing import write
 from hushvote.corpora.corpus import Utterance
 from hushvote.corpora.datadir import read_sound_data_dir, write_data_dir
 from hushvote.corpora.noise_parts import cut_into_parts, load_noise
 from hushvote.corpora.noises import NoiseFiles
+from hushvote.errors import UserError
 from hushvote.files import safe_name
+
+LONGEST_UTTERANCE = 300  # seconds
 
 
 def _write_set(out: Path, home: str, utterances: list[Utterance], sound: Callable[[Utterance], Array]) -> None:
@@ -24,12 +28,19 @@ def _write_set(out: Path, home: str, utterances: list[Utterance], sound: Callabl
     write_data_dir(out, utterances, {key: f"{home}/{file}" for key, file in files.items()})
 
 
+def read_utterance(utterance: Utterance) -> Array:
+    samples = read(utterance.source, most_seconds=LONGEST_UTTERANCE + 1)
+    if len(samples) > LONGEST_UTTERANCE * RATE:
+        raise UserError(f"{utterance.id} lasts over the limit of {LONGEST_UTTERANCE} s; cut it into segments")
+    return samples
+
+
 def import_speech(out: Path, recordings: dict[str, Path], listing: list[Any], home: str, command_folder: str) -> None:
     utterances = [
         Utterance(key, speaker, words, replace(Source(**source), path=str(recordings.get(key, command_folder))), "")
         for key, speaker, words, source in listing
     ]
-    _write_set(out, home, utterances, lambda utterance: read(utterance.source))
+    _write_set(out, home, utterances, read_utterance)
 
 
 def cut_noise(out: Path, clips: list[Path], name: str, band_limited: bool) -> None:

@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from hushvote.asr.features import mfcc_archive
-from hushvote.audio.io import read, write
+from hushvote.audio.reading import read
 from hushvote.audio.source import RATE
+from hushvote.audio.writing import write
 from hushvote.corpora.datadir import by_speaker, read_sound_data_dir, write_spk2utt
 from hushvote.files import safe_name
 from hushvote.tasks.enhancing import enhance_speakers

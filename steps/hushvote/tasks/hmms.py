@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from hushvote.audio.io import read
+from hushvote.audio.reading import read
 from hushvote.corpora.datadir import by_speaker, read_sound_data_dir
 from hushvote.hmm.features import KINDS
 from hushvote.hmm.training import train_noise_hmm, train_speech_hmm

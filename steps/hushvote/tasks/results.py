@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from hushvote.files import read_json, read_text
-from hushvote.fusion.bootstrap import bootstrap
-from hushvote.fusion.wer import Errors
 from hushvote.report.documents import write_report
 from hushvote.report.results import MEAN, Results, write_csv
+from hushvote.transcripts.significance import compare, wer_interval
+from hushvote.transcripts.wer import Errors
 
 
 def _wer_rows(errors: dict[str, Any], conditions: list[dict[str, Any]]) -> tuple[list[list[Any]], list[list[Any]]]:
@@ -27,9 +27,11 @@ def _wer_rows(errors: dict[str, Any], conditions: list[dict[str, Any]]) -> tuple
         names = [condition["name"] for condition in conditions]
         for name, counts in zip(names, own.sum(axis=0).tolist()):
             wers.append([system, set_name, name, *counts, round(Errors(*counts).wer, 2)])
-        sure = bootstrap(own[..., 1:].sum(axis=-1), baseline[..., 1:].sum(axis=-1), own[..., 0])
-        columns = *np.round([sure.wer, sure.low, sure.high], 2), sure.p.round(4)
-        intervals += [[system, set_name, *row] for row in zip([*names, MEAN], *columns)]
+        for name, columns in zip([*names, MEAN], [*([index] for index in range(len(names))), list(range(len(names)))]):
+            counts, words = own[:, columns, 1:].sum(axis=-1), own[:, columns, 0]
+            against = compare(counts, baseline[:, columns, 1:].sum(axis=-1), words)
+            p = np.nan if against.too_few else round(against.p, 4)
+            intervals.append([system, set_name, name, *np.round(wer_interval(counts, words), 2), p])
     return wers, intervals
 
 

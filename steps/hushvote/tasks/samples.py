@@ -2,20 +2,27 @@
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 from hushvote.corpora.datadir import read_fields
 from hushvote.files import read_json, safe_name, write_json
 from hushvote.fusion.rover import Pool
 from hushvote.fusion.voting import Voting
-from hushvote.fusion.wer import align
 from hushvote.tasks.systems import read_part
+from hushvote.transcripts.hypotheses import Hypotheses
+from hushvote.transcripts.scoring import Scoring
+from hushvote.transcripts.wer import align
+
+
+def _pairs(said: list[str], heard: list[str], rules: Any) -> list[tuple[str, str]]:
+    return align(Hypotheses.from_text({"": said}), Hypotheses.from_text({"": heard}), Scoring(*rules))[0].pairs
 
 
 def _votes(systems: dict[str, Path], fusion: str, part: str, key: str, said: list[str]) -> dict[str, object]:
     choice = read_json(systems[fusion] / "choice.json")
     pool = Pool([read_part(systems[name], part) for name in choice["members"]], [key])
     slots = pool.slots(key, Voting(**choice["voting"]), choice["weights"])
-    pairs = align({key: said}, {key: [winner for _, winner in slots if winner]})[key]
+    pairs = _pairs(said, [winner for _, winner in slots if winner], [None])
     columns, nobody = [], [""] * len(choice["members"])
     for words, winner in slots:
         while winner and not pairs[0][1]:  # a reference word that lost or had no slot
@@ -27,7 +34,12 @@ def _votes(systems: dict[str, Path], fusion: str, part: str, key: str, said: lis
 
 
 def gather_samples(
-    out: Path, audio: dict[str, Path], systems: dict[str, Path], references: dict[str, Path], chosen: list[list[str]]
+    out: Path,
+    audio: dict[str, Path],
+    systems: dict[str, Path],
+    references: dict[str, Path],
+    chosen: list[list[str]],
+    rules: Any,
 ) -> None:
     front_ends = {name: name for name in systems if not name.startswith("hd-p")}
     if "hd" in systems:
@@ -43,7 +55,7 @@ def gather_samples(
                     {
                         "system": name,
                         "file": file,
-                        "pairs": align({key: said}, read_part(systems[name], part).text)[key],
+                        "pairs": _pairs(said, read_part(systems[name], part).text.get(key, []), rules),
                     }
                 )
         votes = [_votes(systems, fusion, part, key, said) for fusion in ("cfr-dev", "best") if fusion in systems]

@@ -8,9 +8,9 @@ import numpy as np
 from pystoi import stoi
 
 from hushvote.arrays import Array, seeded
-from hushvote.audio.io import read
-from hushvote.audio.level import mean_power, snr
+from hushvote.audio.level import mean_power, snr, without_offset
 from hushvote.audio.mix import Noise, scale_noise
+from hushvote.audio.reading import read
 from hushvote.audio.source import RATE
 from hushvote.corpora.datadir import by_speaker, read_sound_data_dir
 from hushvote.errors import UserError
@@ -35,7 +35,7 @@ class Trial:
     def pairs(self) -> Iterator[dict[str, tuple[Array, Array]]]:
         """Each speaker's clean and noisy utterances."""
         for group in self.speakers:
-            clean = {each.id: read(each.source) for each in group}
+            clean = {each.id: without_offset(read(each.source)) for each in group}
             drawn = {key: self.noise.draw(len(each), seeded(key, self.noise.name)) for key, each in clean.items()}
             yield {
                 key: (each, each + scale_noise(mean_power(each), drawn[key], self.snr_in))

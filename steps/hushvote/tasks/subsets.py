@@ -3,6 +3,7 @@
 import math
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,17 +16,17 @@ from hushvote.tasks.fusing import contests, write_fusion
 from hushvote.tasks.systems import parts_of
 
 
-def plan_search(out: Path, members: dict[str, Path], references: dict[str, Path], size: int) -> None:
-    dev, test = (contests(members, references, name) for name in ("dev", "test"))
+def plan_search(out: Path, members: dict[str, Path], references: dict[str, Path], size: int, rules: Any) -> None:
+    dev, test = (contests(members, references, name, rules) for name in ("dev", "test"))
     voting, subsets = voting_and_candidates(dev, test, size)
     np.save(out / "subsets.npy", subsets)
     plan = {"systems": list(members), "voting": asdict(voting), "possible": math.comb(len(members), size)}
     write_json(out / "plan.json", plan)
 
 
-def search(out: Path, members: dict[str, Path], references: dict[str, Path], plan: Path) -> None:
+def search(out: Path, members: dict[str, Path], references: dict[str, Path], plan: Path, rules: Any) -> None:
     """One part's terms for every subset."""
-    (contest,) = contests(members, references, next(iter(references)).partition("_")[0])
+    (contest,) = contests(members, references, next(iter(references)).partition("_")[0], rules)
     subsets = np.load(plan / "subsets.npy")
     fused = contest.fuse(subsets, Voting(**read_json(plan / "plan.json")["voting"]))
     pairwise = pairwise_diversity(contest.pairwise_distances(), subsets)
@@ -66,6 +67,8 @@ def summarise(out: Path, plan: Path, searches: dict[str, Path]) -> None:
     write_json(out / "summary.json", facts | {"fused": len(subsets), "gammas": gammas, "picks": picks})
 
 
-def fuse_pick(out: Path, members: dict[str, Path], references: dict[str, Path], summary: Path, pick: str) -> None:
+def fuse_pick(
+    out: Path, members: dict[str, Path], references: dict[str, Path], summary: Path, pick: str, rules: Any
+) -> None:
     facts = read_json(summary / "summary.json")
-    write_fusion(out, members, references, facts["picks"][pick]["members"], Voting(**facts["voting"]))
+    write_fusion(out, members, references, facts["picks"][pick]["members"], Voting(**facts["voting"]), rules)

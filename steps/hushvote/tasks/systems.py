@@ -4,14 +4,17 @@ A part is a set in one condition, such as dev_car.
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Any
 
 from hushvote.corpora.datadir import read_fields
 from hushvote.files import write_json, write_lines
-from hushvote.fusion.ctm import Hypotheses, read_hypotheses, write_hypotheses
-from hushvote.fusion.wer import Errors, align, count_errors
+from hushvote.transcripts.hypotheses import Hypotheses
+from hushvote.transcripts.reading import read_hypotheses
+from hushvote.transcripts.scoring import Scoring
+from hushvote.transcripts.wer import Errors, align, errors_by_speaker
+from hushvote.transcripts.writing import write_hypotheses
 
 
 def parts_of(set_name: str, parts: Iterable[str]) -> list[str]:
@@ -22,15 +25,22 @@ def read_part(system: Path, part: str) -> Hypotheses:
     return read_hypotheses(system / f"{part}.ctm")
 
 
+def read_references(data: Path) -> Hypotheses:
+    speakers = {key: speaker for key, (speaker,) in read_fields(data / "utt2spk").items()}
+    return replace(Hypotheses.from_text(read_fields(data / "text")), speakers=speakers)
+
+
 def write_system(
-    out: Path, hypotheses: Mapping[str, Hypotheses], references: Mapping[str, Path], choice: dict[str, Any]
+    out: Path,
+    hypotheses: Mapping[str, Hypotheses],
+    references: Mapping[str, Path],
+    choice: dict[str, Any],
+    scoring: Scoring,
 ) -> None:
     errors = {}
     for part, data in references.items():
         write_hypotheses(out / f"{part}.ctm", hypotheses[part].with_rising_starts())
-        aligned = align(read_fields(data / "text"), hypotheses[part].text)
-        speakers = read_fields(data / "spk2utt").items()
-        errors[part] = {name: count_errors(aligned[key] for key in keys) for name, keys in speakers}
+        errors[part] = errors_by_speaker(align(read_references(data), hypotheses[part], scoring))
     write_json(
         out / "errors.json", {part: {name: astuple(each) for name, each in by.items()} for part, by in errors.items()}
     )

@@ -1,0 +1,1 @@
+"""Transcripts: their formats, the rules by which words are compared, WER, and how sure a WER is."""
