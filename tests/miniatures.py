@@ -100,7 +100,7 @@ def aurora4_and_wsj0(aurora4, wsj0, *, nested=True, speech=None):
             )
     for stem, lines in dots.items():
         put(wsj0 / f"transcrp/dots/{stem[:3]}/{stem}00.dot", "".join(lines))
-    sentences = [each.words for each in sets["train"]]
+    sentences = [[word.upper() for word in each.words] for each in sets["train"]]
     model = arpa(estimate_bigram(sentences, set(np.concatenate(sentences)))).encode()
     put(
         wsj0 / "doc/lng_modl/base_lm" / ("bcb05cnp.z" if nested else "tcb05cnp.z"),

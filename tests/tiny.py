@@ -35,7 +35,7 @@ def build(folder):
     for name, utterances in speech().items():
         audio = {each.id: save(folder / f"corpus/{name}/{each.id}.flac", read(each.source)).name for each in utterances}
         write_data_dir(folder / "corpus" / name, utterances, audio)
-        words |= {word for each in utterances for word in each.words}
+        words |= {word.upper() for each in utterances for word in each.words}
     lexicon = read_lexicon(None, [])
     put(folder / "lexicon.txt", "".join(f"{word} {' '.join(lexicon[word][0])}\n" for word in sorted(words)))
     save(folder / f"noise/{AWKWARD}.wav", generate("surf")[:160000])
