@@ -1,5 +1,13 @@
 #!/usr/bin/env bash
 # The whole recipe: options, first-run set-up, then the stages in local/ in order. See ./run.sh --help.
+#
+#   0-1   speech and noise  ->  dev and test in each condition
+#   2-4   HMMs of speech and noise, and the HMM paper's experiment
+#   5-7   each front-end's features  ->  acoustic models  ->  each system's words
+#   8-9   votes among the systems
+#   10    the report
+#
+# conf/systems.toml lists the systems, and each script in local/ says what it reads and writes.
 set -euo pipefail
 recipe=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 . "$recipe/local/setup.sh"
@@ -8,8 +16,12 @@ find_python
 for argument; do
   [[ $argument != --help && $argument != -h ]] || exec "$python" "$recipe/steps/check_options.py" --help
 done
+HUSHVOTE_RUN=$(mktemp -d) # the options are read once, into this folder, where each stage finds them
+export HUSHVOTE_RUN
+trap 'rm -rf "$HUSHVOTE_RUN"' EXIT
 settings=$("$python" "$recipe/steps/check_options.py" "$@")
-read -r -d '' stage stop_stage setup_only dry_run work_dir <<<"$settings" || true
+declare stage stop_stage setup_only dry_run work_dir
+eval "$settings"
 
 install_everything
 [[ $setup_only == false ]] || exit 0

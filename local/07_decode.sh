@@ -1,5 +1,7 @@
 #!/usr/bin/env bash
-# Stage 7: hypotheses with confidences, and WERs.
+# Stage 7: each `front_end` and `pick` system of conf/systems.toml. Dev tunes the LM weight and word penalty.
+# Reads:  exp/features, exp/<model>, exp/<model>/graph
+# Writes: exp/decode/<system>/<dataset>/<shard>/lat.gz; exp/systems/<system>/{<dataset>.ctm,wer.txt}
 . "$(dirname "$0")/stage.sh"
 
 step decode

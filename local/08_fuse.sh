@@ -1,5 +1,7 @@
 #!/usr/bin/env bash
-# Stage 8: inter-system ROVER.
+# Stage 8: each `fuse` system of conf/systems.toml, tuned on dev, and the systems that build on those.
+# Reads:  exp/systems/<member>
+# Writes: exp/systems/<system>
 . "$(dirname "$0")/stage.sh"
 
 step fuse

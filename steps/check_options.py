@@ -1,25 +1,30 @@
 #!/usr/bin/env python3
-"""Check run.sh's options before anything is installed, and print the few that run.sh itself needs."""
+"""Read run.sh's options once, before anything is installed, and print as shell the few that run.sh itself needs."""
 
+import os
+import shlex
 import sys
+from pathlib import Path
 
 from hushvote import cli
-from hushvote.pipeline.config import load_options
-from hushvote.pipeline.stages import STAGES, usage
+from hushvote.experiment.config import options_of, read_request
 
 
 def main() -> None:
     if sys.argv[1:] == ["--help"]:
-        print(usage("run.sh", range(len(STAGES))))
+        from hushvote.stages.stages import STAGES, usage
+
+        print(usage("run.sh", STAGES))
         return
-    options = load_options(sys.argv[1:])
-    print(
-        options.stage,
-        options.stop_stage,
-        str(options.setup_only).lower(),
-        str(options.dry_run).lower(),
-        options.work_dir,
-    )
+    request = read_request(sys.argv[1:])
+    options = options_of(request)
+    if shared := os.environ.get("HUSHVOTE_RUN"):
+        request.save(Path(shared, "request.json"))
+    for name in ("stage", "stop_stage", "setup_only", "dry_run"):
+        print(f"{name}={str(getattr(options, name)).lower()}")
+    print(f"work_dir={shlex.quote(str(options.work_dir))}")
+    for name, value in request.environment.items():
+        print(f"export {name}={shlex.quote(value)}")
 
 
 if __name__ == "__main__":

@@ -5,12 +5,12 @@ import functools
 from pathlib import Path
 
 from hushvote import cli
-from hushvote.frontends.presets import METHODS
+from hushvote.frontends.presets import read_presets, shipped_preset
 
 
 def main() -> None:
     parser = cli.Parser(__doc__)
-    parser.add_argument("--method", choices=METHODS, required=True)
+    parser.add_argument("--method", choices=read_presets(), required=True)
     parser.add_argument("--models", type=Path, metavar="DIR", help="for the HMM methods: speech.npz and noise models")
     parser.add_argument("--preset", choices=("recognition", "listening"), default="recognition", help="hmm-mmse's aim")
     parser.add_argument("input", type=Path, metavar="IN")
@@ -20,17 +20,21 @@ def main() -> None:
     from hushvote.audio.reading import blocks_of, form_of, to_our_rate
     from hushvote.audio.writing import encoding_of, write_blocks
     from hushvote.corpora.collection import Collection, Destination
-    from hushvote.frontends.any_form import Enhancer, at_own_rate
+    from hushvote.frontends.models import find_models
+    from hushvote.frontends.own_rate import at_own_rate, enhance_channels
 
     collection = Collection(options.input, output=options.output, all_channels=True)
     destination = Destination(collection, options.output)
-    enhancer = Enhancer(options.method, listening=options.preset == "listening", models=options.models)
+    denoiser = shipped_preset(options.method, listening=options.preset == "listening")
+    models = find_models(options.models, denoiser.hmm_features).load()
     for speaker in collection.speakers:
         forms = [form_of(each.source) for each in speaker]
         recordings = [
             to_our_rate(blocks_of(each.source), form.rate, form.channels) for each, form in zip(speaker, forms)
         ]
-        for each, form, before, after in zip(speaker, forms, recordings, enhancer(recordings)):
+        for each, form, before, after in zip(
+            speaker, forms, recordings, enhance_channels(recordings, denoiser, models)
+        ):
             blocks = functools.partial(at_own_rate, functools.partial(blocks_of, each.source), form.rate, before, after)
             with destination.writing(each.id) as path:
                 write_blocks(path, blocks, form.rate, form.channels, encoding_of(form.codec, form.bits))

@@ -57,6 +57,7 @@ def main() -> None:
 
     from hushvote.fusion.rover import matched_among, rover
     from hushvote.transcripts.reading import read_hypotheses
+    from hushvote.transcripts.rewriting import as_scored
     from hushvote.transcripts.scoring import Scoring
     from hushvote.transcripts.writing import write_hypotheses
 
@@ -65,7 +66,7 @@ def main() -> None:
     for message in notices:
         notice(message)
     if scoring.rewrites:
-        systems = list(map(scoring.apply, systems))
+        systems = [as_scored(each, scoring) for each in systems]
     voting = Voting(options.m, options.a, options.c)
     write_hypotheses(
         options.o, rover(systems, voting, by_time=options.T, split=options.split, case_sensitive=options.s)

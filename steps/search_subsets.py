@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Stage 9 alone. It takes run.sh's options."""
 
-from hushvote.pipeline.stages import run_step
+from hushvote.stages import search_subsets
+from hushvote.stages.execution import run_step
 
 if __name__ == "__main__":
-    run_step("search_subsets")
+    run_step(search_subsets)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from hushvote import cli
 from hushvote.errors import notice
+from hushvote.experiment.options import default
 from hushvote.files import is_visible, refuse_overwriting
-from hushvote.pipeline.options import default
 
 
 def hypothesis_files(folder: Path, not_these: list[Path]) -> dict[str, Path]:

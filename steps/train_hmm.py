@@ -8,13 +8,19 @@ from pathlib import Path
 
 from hushvote import cli
 from hushvote.errors import UserError
-from hushvote.pipeline.options import default
+from hushvote.experiment.options import default
+
+SIZE_OPTIONS = {
+    "cepstra": {"speech": "speech_hmm", "noise": "noise_hmm"},
+    "mel": {"speech": "mmse_speech_hmm", "noise": "mmse_noise_hmm"},
+    "fine": {"speech": "mmse_speech_hmm", "noise": "mmse_noise_hmm"},
+}
 
 
 def main() -> None:
     parser = cli.Parser(__doc__)
     features_help = "cepstra for hmm (the default), mel for hmm-mmse, fine for its listening preset"
-    parser.add_argument("--features", choices=("cepstra", "mel", "fine"), default="cepstra", help=features_help)
+    parser.add_argument("--features", choices=SIZE_OPTIONS, default="cepstra", help=features_help)
     parser.add_argument("--noise", type=cli.boolean, default=False, help="true if AUDIO is one noise, and not speech")
     part_help = "of the noise; model shares no sample with mix_noise.py's dev and test"
     parser.add_argument("--part", choices=("all", "model"), default="all", help=part_help)
@@ -27,7 +33,7 @@ def main() -> None:
     if options.output.suffix != ".npz":
         raise UserError(f"{options.output}: a model's name must end in .npz")
     is_noise = options.noise or options.part == "model"
-    states, mixtures = default(f"{'mmse_' * (options.features != 'cepstra')}{'noise' if is_noise else 'speech'}_hmm")
+    states, mixtures = default(SIZE_OPTIONS[options.features]["noise" if is_noise else "speech"])
 
     from hushvote.audio.mix import band_limit
     from hushvote.audio.reading import read

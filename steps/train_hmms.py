@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Stage 2 alone. It takes run.sh's options."""
 
-from hushvote.pipeline.stages import run_step
+from hushvote.stages import train_hmms
+from hushvote.stages.execution import run_step
 
 if __name__ == "__main__":
-    run_step("train_hmms")
+    run_step(train_hmms)

@@ -10,6 +10,9 @@ import numpy as np
 import soundfile
 from scipy.signal import lfilter
 
+from hushvote.experiment.config import options_of, read_request
+from hushvote.frontends.enhancing import enhance_speakers
+
 ROOT = Path(__file__).resolve().parent.parent
 RATE = 16000
 
@@ -61,6 +64,16 @@ def put(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(text.encode() if isinstance(text, str) else text)
     return path
+
+
+def options_from(*arguments):
+    return options_of(read_request(list(map(str, arguments))))
+
+
+def versions_of(samples, variants, models=None):
+    """One utterance under each variant of a front-end."""
+    (versions,) = enhance_speakers([{"u": samples}], variants, models)
+    return [version["u"] for version in versions]
 
 
 def execute(command, *, ok=True, **options):

@@ -7,10 +7,10 @@ import scipy.io
 
 import tiny
 from helpers import hiss, put, save, syllables
-from hushvote.asr.lm import estimate_bigram
 from hushvote.audio.reading import read
 from hushvote.audio.synthetic import generate
 from hushvote.audio.writing import to_pcm
+from hushvote.recognisers.kaldi.lm import estimate_bigram
 
 TIMIT_LAYOUTS = ("ldc", "lower", "kaggle", "shorten")
 

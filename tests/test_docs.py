@@ -5,8 +5,7 @@ import sys
 
 import pytest
 
-from helpers import ROOT, execute, hiss, put, save, syllables
-from hushvote.pipeline.config import load_options
+from helpers import ROOT, execute, hiss, options_from, put, save, syllables
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
@@ -31,4 +30,4 @@ def test_links_and_recipe_commands(page):
     text = page.read_text().replace("\\\n", " ")
     assert all((page.parent / link).exists() for link in re.findall(r"\]\(([\w./-]+)[#)]", text))
     for arguments in re.findall(r"(?m)^(?:\./run\.sh|hushvote run) +(--[^#\n]*)", text):
-        load_options([word.strip('"') for word in re.findall(r'"[^"]*"|\S+', arguments)])
+        options_from(*[word.strip('"') for word in re.findall(r'"[^"]*"|\S+', arguments)])

@@ -9,12 +9,13 @@ import pytest
 from asr.test_lm import ARPA
 from helpers import hiss, put, save
 from hushvote import api
-from hushvote.asr.lm import read_arpa, restrict
 from hushvote.audio.reading import read
 from hushvote.corpora.datadir import read_data_dir
 from hushvote.corpora.lexicon import read_lexicon
 from hushvote.errors import Problems, UserError
+from hushvote.files import Page
 from hushvote.frontends.presets import read_hd_grid
+from hushvote.recognisers.kaldi.lm import read_arpa, restrict
 from transcripts.test_formats import SAMPLES
 
 ODD = [
@@ -74,7 +75,11 @@ def test_lexicons_language_models_and_grids(tmp_path):
         tmp_path / "lexicon", damaged("a 1.0 AH0\na(2) 1e-05 EY1 # why\n"), lambda path: read_lexicon(path, [])
     )
     assert outcomes(tmp_path / "lm", damaged(ARPA), lambda path: restrict(read_arpa(path), {"CAFÉ"}, 5))
-    assert outcomes(tmp_path / "grid", damaged("p1 20 0.1 0.5 0.1\np2 10 0.2 1.0 0.05\n"), read_hd_grid)
+    assert outcomes(
+        tmp_path / "grid",
+        damaged("p1 20 0.1 0.5 0.1\np2 10 0.2 1.0 0.05\n"),
+        lambda path: read_hd_grid(Page.read(path)),
+    )
 
 
 @pytest.mark.parametrize("name", ["wav.scp", "segments", "text", "utt2spk"])

@@ -1,38 +1,49 @@
 """The wheel, installed outside the checkout; and the layers of the library."""
 
+import ast
 import os
 import sys
 import sysconfig
+import tomllib
 import zipfile
 
 import pytest
 
 from helpers import ROOT, execute, hiss, put, save
-from hushvote.jobs.code import analyse_source
+from hushvote.jobs.code import imports_in
 
-BASE = {"arrays", "bounds", "cli", "compiled", "errors", "files", "output_folder", "places", "tools"}
 MAY_IMPORT = {
     "audio": set(),
     "jobs": set(),
     "transcripts": {"audio"},
     "fusion": {"transcripts"},
-    "report": set(),
+    "report": {"audio", "transcripts"},
     "hmm": {"audio"},
     "corpora": {"audio", "transcripts"},
     "frontends": {"audio", "hmm"},
-    "asr": {"audio", "hmm", "corpora", "transcripts"},
-    "tasks": {"audio", "hmm", "corpora", "frontends", "asr", "fusion", "report", "transcripts"},
+    "recognisers": {"audio", "hmm", "corpora", "transcripts"},
+    "experiment": {"audio", "corpora", "transcripts", "frontends", "recognisers"},
 }
+LIBRARY = ROOT / "steps/hushvote"
 
 
 @pytest.mark.parametrize("layer", MAY_IMPORT)
 def test_imports_point_one_way(layer):
-    imported = {
-        name.split(".")[1]
-        for path in (ROOT / "steps/hushvote" / layer).glob("*.py")
-        for name in analyse_source(path)[1]
-    }
-    assert imported - BASE - {layer} <= MAY_IMPORT[layer]
+    symbols = [
+        each for path in (LIBRARY / layer).rglob("*.py") for each in imports_in(ast.parse(path.read_text())).values()
+    ]
+    packages = {name for module, _ in symbols for name in module.split(".")[1:2] if (LIBRARY / name).is_dir()}
+    assert packages - {layer} <= MAY_IMPORT[layer]
+
+
+def test_no_code_asks_what_a_system_is_called():
+    names = set(tomllib.loads((ROOT / "conf/systems.toml").read_text()))
+    for path in LIBRARY.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            is_prefix_test = isinstance(node, ast.Call) and ast.unparse(node.func).endswith(("startswith", "endswith"))
+            if isinstance(node, ast.Compare) or is_prefix_test:
+                texts = {each.value for each in ast.walk(node) if isinstance(each, ast.Constant)}
+                assert not texts & {*names, "hd-p", "-cross"}, f"{path}:{node.lineno}"
 
 
 def test_the_wheel_runs_steps_and_the_recipe(tiny_run, tmp_path):

@@ -11,9 +11,10 @@ import numpy as np
 from hushvote.arrays import Array, seeded
 from hushvote.audio.mix import Noise, band_limit, mix
 from hushvote.audio.reading import check_samples, in_blocks, to_our_rate
-from hushvote.bounds import SNRS
 from hushvote.errors import UserError
-from hushvote.frontends.any_form import Enhancer, at_own_rate
+from hushvote.frontends.models import find_models
+from hushvote.frontends.own_rate import at_own_rate, enhance_channels
+from hushvote.frontends.presets import shipped_preset
 from hushvote.fusion import selection
 from hushvote.fusion.rover import matched_among
 from hushvote.fusion.rover import rover as fuse
@@ -23,9 +24,11 @@ from hushvote.transcripts import wer, writing
 from hushvote.transcripts.comparing import compare_systems
 from hushvote.transcripts.hypotheses import Hypotheses, Text
 from hushvote.transcripts.reading import read_hypotheses
+from hushvote.transcripts.rewriting import as_scored
 from hushvote.transcripts.scoring import Scoring
 from hushvote.transcripts.significance import Comparison
 from hushvote.transcripts.wer import Errors
+from hushvote.values import SNRS
 
 __all__ = [
     "Choice",
@@ -49,7 +52,7 @@ __all__ = [
 def _checked(samples: Array, name: str, *, most_dimensions: int) -> Array:
     samples = np.asarray(samples)
     if samples.dtype.kind != "f" or not 1 <= samples.ndim <= most_dimensions:
-        shapes = "(frames,)" + " or (frames, channels)" * (most_dimensions > 1)
+        shapes = "(frames,) or (frames, channels)" if most_dimensions > 1 else "(frames,)"
         raise UserError(f"{name} must be floats shaped {shapes}, not {samples.dtype} shaped {samples.shape}")
     if samples.ndim == 2 and not 0 < samples.shape[1] <= max(len(samples), 8):
         raise UserError(f"{name} is shaped {samples.shape}; the frames come first, so transpose it")
@@ -70,11 +73,12 @@ def enhance(
     samples = _checked(samples, "the sound", most_dimensions=2)
     if rate != int(rate) or rate < 1000:
         raise UserError(f"the rate must be a whole number of Hz, at least 1000, not {rate}")
-    enhancer = Enhancer(method, listening=listening, models=Path(models) if models else None, changes=settings)
+    denoiser = shipped_preset(method, listening=listening, changes=settings)
+    hmms = find_models(Path(models) if models else None, denoiser.hmm_features).load()
     frames = samples[:, None] if samples.ndim == 1 else samples
     blocks = list(in_blocks(frames, int(rate)))
     before = to_our_rate(blocks, rate, frames.shape[1])
-    (after,) = enhancer([before])
+    (after,) = enhance_channels([before], denoiser, hmms)
     return np.concatenate([frames[:0], *at_own_rate(lambda: blocks, int(rate), before, after)]).reshape(samples.shape)
 
 
@@ -170,7 +174,7 @@ def rover(
     members, notices = matched_among([_hypotheses(each, f"system {at}") for at, each in enumerate(systems, 1)], scoring)
     _warn(notices)
     if scoring.rewrites:
-        members = list(map(scoring.apply, members))
+        members = [as_scored(each, scoring) for each in members]
     return fuse(members, voting, weights=weights, by_time=by_time, split=split, case_sensitive=case_sensitive)
 
 

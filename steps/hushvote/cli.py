@@ -10,9 +10,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from hushvote.bounds import SNRS
 from hushvote.errors import UserError
 from hushvote.transcripts.normalising import NORMALISATIONS
+from hushvote.values import SNRS
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 NORMALISE_HELP = "basic drops punctuation; english also unifies numbers and spellings; none compares words as they are"
@@ -34,7 +34,8 @@ def number(kind: type, least: float, most: float = sys.float_info.max) -> Callab
         except ValueError:
             pass
         bounds = f"of at least {least:g}" if most == sys.float_info.max else f"from {least:g} to {most:g}"
-        raise argparse.ArgumentTypeError(f"expected a {'whole ' * (kind is int)}number {bounds}, not '{text}'")
+        noun = "a whole number" if kind is int else "a number"
+        raise argparse.ArgumentTypeError(f"expected {noun} {bounds}, not '{text}'")
 
     return parse
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numba
 
-from hushvote.places import cache
+from hushvote.paths import cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

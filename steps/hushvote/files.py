@@ -10,6 +10,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +55,30 @@ def numbered_lines(text: str, name: object) -> Iterator[tuple[str, str]]:
 
 def read_lines(path: Path) -> Iterator[tuple[str, str]]:
     return numbered_lines(read_text(path), path)
+
+
+@dataclass(frozen=True)
+class Page:
+    """A file of settings, as it was when it was read."""
+
+    path: Path
+    text: str
+
+    @classmethod
+    def read(cls, path: Path) -> "Page":
+        return cls(path, read_text(path))
+
+    def tables(self) -> dict[str, dict[str, Any]]:
+        """The page as TOML that holds nothing but tables."""
+        import tomllib
+
+        try:
+            tables = tomllib.loads(self.text)
+        except tomllib.TOMLDecodeError as error:
+            raise UserError(f"{self.path}: {error}") from None
+        if loose := [name for name, table in tables.items() if not isinstance(table, dict)]:
+            raise UserError(f"{self.path}: {loose[0]} needs a [name] above it")
+        return tables
 
 
 def write_text(path: Path, text: str) -> None:

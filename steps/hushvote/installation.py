@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from hushvote.errors import UserError
-from hushvote.places import cache
+from hushvote.paths import cache
 from hushvote.tools import HELPERS, KALDI, find
 
 PACKAGES = {KALDI: ["kaldi ==5.5.1172 cpu*"], HELPERS: ["sctk ==2.4.12", "flite ==2.3.0"]}

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from hushvote.places import RECIPE
+from hushvote.paths import RECIPE
 
 USAGE = """usage: hushvote run [--name value ...]   the whole recipe
        hushvote STEP ...                 one step; each has --help

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from hushvote.errors import UserError
-from hushvote.places import cache
+from hushvote.paths import cache
 
 KALDI = "kaldi-5.5.1172"
 HELPERS = "sctk-2.4.12-flite-2.3.0"

@@ -5,19 +5,25 @@ import gzip
 import numpy as np
 import pytest
 
-from hushvote.asr.archives import read_matrices, write_matrices
-from hushvote.asr.decoding import Decoder, Search, parse_alignments
-from hushvote.asr.kaldi import STREAM, TEXT_STREAM, ark, call, command, run
-from hushvote.asr.lattices import best_paths, confident_words
 from hushvote.corpora.datadir import read_fields
 from hushvote.errors import UserError
+from hushvote.recognisers.kaldi.archives import read_matrices, write_matrices
+from hushvote.recognisers.kaldi.decoding import Decoder, parse_alignments
+from hushvote.recognisers.kaldi.lattices import best_paths, confident_words
+from hushvote.recognisers.kaldi.programs import STREAM, TEXT_STREAM, ark, call, command, run
+from hushvote.recognisers.kaldi.settings import Search
 
 
 @pytest.fixture
 def decoder(tiny_run, tmp_path, monkeypatch):
     monkeypatch.chdir(tiny_run.work)
     exp = tiny_run.work / "exp"
-    decoder = Decoder(exp / "tri3b", exp / "tri3b/graph", (exp / "features/cmn/test_clean/1/feats.ark").read_bytes())
+    decoder = Decoder(
+        exp / "tri3b",
+        exp / "tri3b/graph",
+        (exp / "features/cmn/test_clean/1/feats.ark").read_bytes(),
+        list(read_fields(tiny_run.work / "data/test_clean/spk2utt").values()),
+    )
     with (tmp_path / "feats.ark").open("wb") as archive:
         write_matrices(archive, decoder.unadapted.items())
     return decoder
@@ -31,7 +37,7 @@ def test_likelihoods(decoder, tmp_path):
 
 
 def test_fmllr(decoder, tmp_path):
-    alignments, features = decoder.best_paths(Search(0.07, 10, 500)), ark(tmp_path / "feats.ark")
+    alignments, features = decoder.best_paths(Search(14, 10, 500)), ark(tmp_path / "feats.ark")
     transforms = run(
         command("ali-to-post", STREAM, STREAM),
         command("weight-silence-post", 0.01, "1:2", "exp/tri3b/final.mdl", STREAM, STREAM),
@@ -47,7 +53,7 @@ def test_fmllr(decoder, tmp_path):
         feed=alignments,
     )
     speakers = read_fields(decoder.model.parents[2] / "data/test_clean/spk2utt")
-    decoder.adapt(parse_alignments(alignments), speakers.values())
+    decoder.adapt(parse_alignments(alignments))
     for speaker, transform in read_matrices(transforms):
         frames = decoder.unadapted[speakers[speaker][0]]
         expected = frames @ transform[:, :-1].T + transform[:, -1]
@@ -58,7 +64,7 @@ def test_fmllr(decoder, tmp_path):
 
 @pytest.mark.parametrize("stride", [2, 3])
 def test_shared_likelihoods_still_align_every_frame_and_nearly_alike(decoder, stride):
-    whole, strided = (parse_alignments(decoder.best_paths(Search(0.07, 10, 500), each)) for each in (1, stride))
+    whole, strided = (parse_alignments(decoder.best_paths(Search(14, 10, 500), each)) for each in (1, stride))
     assert {key: len(ids) for key, ids in strided.items()} == {key: len(each) for key, each in decoder.features.items()}
     silences = [decoder.final.is_silence[np.concatenate(list(each.values()))] for each in (whole, strided)]
     assert 0.9 < np.mean(silences[0] == silences[1]) < 1
@@ -82,3 +88,25 @@ def test_best_paths_under_any_weights(tiny_run):
 def test_a_failure_anywhere_in_a_pipe_is_named():
     with pytest.raises(UserError, match="splice-feats failed"):
         run(command("splice-feats", "ark:absent", STREAM), command("copy-feats", STREAM, STREAM))
+
+
+def test_the_folders_hold_what_kaldis_scripts_look_for(tiny_run):
+    lists = ["silence", "nonsilence", "optional_silence", "context_indep", "disambig"]
+    files = [f"phones/{name}.{suffix}" for name in lists for suffix in ("txt", "int", "csl")]
+    files += [
+        f"phones/{name}.{suffix}"
+        for name in ("sets", "roots", "extra_questions", "word_boundary")
+        for suffix in ("txt", "int")
+    ]
+    for lang in (tiny_run.work / "data/lang", tiny_run.work / "data/lang_test"):
+        assert all((lang / name).stat().st_size for name in (*files, "L.fst", "L_disambig.fst", "topo"))
+        phones, words = (read_fields(lang / name) for name in ("phones.txt", "words.txt"))
+        for name in lists:
+            numbers = [phones[phone][0] for phone in (lang / f"phones/{name}.txt").read_text().split()]
+            assert (lang / f"phones/{name}.csl").read_text() == ":".join(numbers) + "\n"
+        assert words[(lang / "oov.txt").read_text().strip()] == (lang / "oov.int").read_text().split()
+    model = tiny_run.work / "exp/tri3b"
+    assert (model / "splice_opts").read_text() == "--left-context=3 --right-context=3\n"
+    assert all(
+        (model / name).exists() for name in ("final.occs", "phones.txt", "graph/words.txt", "graph/phones/silence.csl")
+    )

@@ -5,8 +5,8 @@ import lzma
 import pytest
 
 from helpers import SAVED_AS, put
-from hushvote.asr.lm import END, START, estimate_bigram, read_arpa, restrict
 from hushvote.errors import UserError
+from hushvote.recognisers.kaldi.lm import END, START, estimate_bigram, read_arpa, restrict
 
 ARPA = r"""made by hand
 \data\

@@ -13,17 +13,17 @@ from pathlib import Path
 import numpy as np
 import stock
 from clock import timed
+from hushvote.tasks import decoding
+from hushvote.tasks.lang import decoding_lang
+from hushvote.tasks.tuning import choose_weights, hypotheses_of
 
-from hushvote.asr.graph import make_graph
-from hushvote.asr.kaldi import ark, call
-from hushvote.asr.lang import read_words
 from hushvote.corpora.datadir import read_fields
 from hushvote.files import read_json, write_lines
 from hushvote.fusion.rover import rover
 from hushvote.fusion.voting import Voting
-from hushvote.tasks import decoding
-from hushvote.tasks.lang import decoding_lang
-from hushvote.tasks.tuning import choose_weights, hypotheses_of
+from hushvote.recognisers.kaldi.graph import make_graph
+from hushvote.recognisers.kaldi.lang import read_words
+from hushvote.recognisers.kaldi.programs import ark, call
 from hushvote.transcripts.wer import score
 
 LANG = Path("data/lang_test")

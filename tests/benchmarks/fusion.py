@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 from clock import fastest, timed
 
-from hushvote.fusion.diversity import Contest
+from hushvote.fusion.diversity import Ensemble
 from hushvote.fusion.voting import Voting
-from hushvote.places import RECIPE
+from hushvote.paths import RECIPE
 from hushvote.tools import find
 from hushvote.transcripts.hypotheses import Hypotheses
 from hushvote.transcripts.reading import read_hypotheses
@@ -56,7 +56,7 @@ def subsets(options):
         theirs = timed(lambda: [fuse([find("rover")], [paths[index] for index in row]) for row in sample])[0]
 
         def search(rows):
-            return Contest(list(map(read_hypotheses, paths)), Hypotheses.from_text(references), Scoring()).fuse(
+            return Ensemble(list(map(read_hypotheses, paths)), Hypotheses.from_text(references), Scoring()).fuse(
                 np.array(rows), Voting("maxconf", 0.7, 0.7)
             )
 

@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 from clock import fastest, timed
 from hmmlearn.hmm import GMMHMM
+from hushvote.frontends.registry import enhance_variants
 
 from hushvote.audio.reading import read
 from hushvote.audio.source import RATE
 from hushvote.corpora.datadir import by_speaker, read_sound_data_dir
 from hushvote.frontends.models import load_models
 from hushvote.frontends.presets import LISTENING, read_hd_grid, read_presets, settings_of
-from hushvote.frontends.registry import enhance_variants
 from hushvote.hmm.em import ErgodicGmmHmm
 
 

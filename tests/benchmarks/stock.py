@@ -2,8 +2,8 @@
 
 import gzip
 
-from hushvote.asr.features import adapted, transformed
-from hushvote.asr.kaldi import STREAM, ark, call, command, run
+from hushvote.recognisers.kaldi.features import adapted, transformed
+from hushvote.recognisers.kaldi.programs import STREAM, ark, call, command, run
 
 LM_WEIGHT = 12
 STOCK = (10, 2000, 13, 7000, 6)  # beam and max-active of each pass, then the lattice beam

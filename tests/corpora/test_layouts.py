@@ -3,7 +3,6 @@ import pytest
 
 import miniatures
 from helpers import SAVED_AS, hiss, put, save
-from hushvote.asr.lm import read_arpa
 from hushvote.audio.reading import read
 from hushvote.audio.source import Source
 from hushvote.corpora import an4, aurora4, librispeech, timit
@@ -12,6 +11,7 @@ from hushvote.corpora.datadir import read_data_dir, read_sound_data_dir
 from hushvote.corpora.lexicon import read_lexicon, told_apart_by_case
 from hushvote.corpora.overlap import shared_recordings
 from hushvote.errors import Problems
+from hushvote.recognisers.kaldi.lm import read_arpa
 
 
 @pytest.mark.parametrize("layout", miniatures.TIMIT_LAYOUTS)

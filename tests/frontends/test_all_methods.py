@@ -1,12 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import soxr
 
-from helpers import RATE, decibels, hiss, syllables
+from helpers import RATE, decibels, hiss, syllables, versions_of
 from hushvote import api
-from hushvote.frontends.models import Models, load_models
-from hushvote.frontends.presets import read_presets, settings_of
-from hushvote.frontends.registry import enhance_variants
+from hushvote.frontends.models import Models, find_models
+from hushvote.frontends.presets import read_presets
 
 DENOISERS = ["wf", "ss", "hd", "hmm", "hmm-mmse"]
 
@@ -58,13 +59,13 @@ def test_other_rates_keep_their_shape_their_channels_and_their_treble(rate):
 
 
 def test_hmm_mmse_spares_clean_speech_and_learns_a_noise_that_it_has_no_model_for(model_dir):
-    models, speech = load_models(model_dir, "mel"), syllables(6)
-    variant = [settings_of(read_presets()["hmm-mmse"])]
-    ((spared,),) = enhance_variants("hmm-mmse", [speech], variant, models)
+    models, speech = find_models(model_dir, "mel").load(), syllables(6)
+    variant = [read_presets()["hmm-mmse"]]
+    (spared,) = versions_of(speech, variant, models)
     assert decibels(speech, spared - speech) > 25
     noisy = speech + hiss(6, 0.05)
     for noises in ((), models.noises[:1]):
-        ((enhanced,),) = enhance_variants("hmm-mmse", [noisy], variant, Models(models.speech, noises))
+        (enhanced,) = versions_of(noisy, variant, Models(models.speech, noises))
         assert decibels(speech, enhanced - speech) > decibels(speech, noisy - speech) + 6
 
 
@@ -104,9 +105,9 @@ def test_hmm_mmse_ignores_the_bands_that_telephone_speech_lacks(model_dir, store
 
 
 def test_hmm_mmse_variants_of_different_bandwidths_can_share_a_call(model_dir):
-    models, noisy = load_models(model_dir, "mel"), [syllables(2) + hiss(2, 0.05)]
-    variants = [settings_of(read_presets()["hmm-mmse"]) | {"bandwidth": hertz} for hertz in (8000, 2000, 8000)]
-    (together,) = enhance_variants("hmm-mmse", noisy, variants, models)
+    models, noisy = find_models(model_dir, "mel").load(), [syllables(2) + hiss(2, 0.05)]
+    variants = [replace(read_presets()["hmm-mmse"], bandwidth=hertz) for hertz in (8000, 2000, 8000)]
+    together = versions_of(noisy[0], variants, models)
     assert not np.array_equal(*together[:2])
     for variant, version in zip(variants, together, strict=True):
-        assert np.array_equal(next(enhance_variants("hmm-mmse", noisy, [variant], models))[0], version)
+        assert np.array_equal(versions_of(noisy[0], [variant], models)[0], version)

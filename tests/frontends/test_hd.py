@@ -6,14 +6,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import decibels, hiss, put, syllables, vowel
+from helpers import ROOT, decibels, hiss, put, syllables, versions_of, vowel
 from hushvote.errors import UserError
-from hushvote.frontends.harmonics import fit_residual, remove_voicing
-from hushvote.frontends.hd import NOISE_KEPT
-from hushvote.frontends.pitch import track_pitch
-from hushvote.frontends.presets import read_hd_grid, settings_of
-from hushvote.frontends.registry import enhance_variants
-from hushvote.frontends.tracking import running_minimum
+from hushvote.files import Page
+from hushvote.frontends.filters.harmonic_decomposition import NOISE_KEPT
+from hushvote.frontends.filters.harmonics import fit_residual, remove_voicing
+from hushvote.frontends.filters.pitch import track_pitch
+from hushvote.frontends.filters.tracking import running_minimum
+from hushvote.frontends.presets import read_hd_grid
+
+GRID = list(read_hd_grid(Page.read(ROOT / "conf/hd_grid.txt")).values())
 
 
 @given(st.integers(40, 270), st.floats(0.5, 2))
@@ -48,7 +50,7 @@ def test_running_minimum(frames, window):
 
 
 def test_the_grid_is_the_papers_and_its_first_23_are_even():
-    grid = [tuple(settings_of(preset).values()) for preset in read_hd_grid().values()]
+    grid = [tuple(preset.parameters.values()) for preset in GRID]
     assert sorted(grid) == list(itertools.product((10, 20, 40), (0.05, 0.1, 0.2), (0.25, 0.5, 1), (0.05, 0.1, 0.125)))
     assert all(sorted(Counter(column).values()) == [7, 8, 8] for column in zip(*grid[:23]))
 
@@ -56,11 +58,11 @@ def test_the_grid_is_the_papers_and_its_first_23_are_even():
 def test_every_fault_of_a_grid_is_named(tmp_path):
     grid = put(tmp_path / "grid", "p1 20 0.1 0.5 0.1\np1 20 0.1 0.5 0.1\np2 20 0,1 0.5 0.1\np3 20 0.1 -1 0.1\n")
     with pytest.raises(UserError, match=r"(?s)grid:2: p1 is listed twice.*grid:3: expected.*grid:4: rfs must be"):
-        read_hd_grid(grid)
+        read_hd_grid(Page.read(grid))
 
 
 def test_settings_differ_and_sharing_their_analysis_changes_nothing():
-    noisy, grid = syllables(1) + np.pad(hiss(0.5), 4000), [settings_of(preset) for preset in read_hd_grid().values()]
-    (together,) = enhance_variants("hd", [noisy], grid)
+    noisy, grid = syllables(1) + np.pad(hiss(0.5), 4000), GRID
+    together = versions_of(noisy, grid)
     assert len({version.tobytes() for version in together}) == 81
-    assert np.array_equal(together[40], next(enhance_variants("hd", [noisy], grid[40:41]))[0])
+    assert np.array_equal(together[40], versions_of(noisy, grid[40:41])[0])

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
 
-from helpers import decibels, hiss, syllables
-from hushvote.frontends.models import Models, load_models
-from hushvote.frontends.registry import enhance_variants
+from helpers import decibels, hiss, syllables, versions_of
+from hushvote.frontends.hmm import HmmFilter
+from hushvote.frontends.models import Models, find_models
 
 L, D = 64, 33
 C = np.array(
@@ -58,16 +58,36 @@ def literal(x, speech, noise, g, a, floor_db, posterior_weights):
 
 @pytest.mark.parametrize(("a", "posterior_weights"), [(1, False), (2, False), (1, True)])
 def test_enhancer_agrees_with_a_literal_loop(model_dir, a, posterior_weights):
-    models, noisy = load_models(model_dir, "cepstra"), (syllables(1) + hiss(1, 0.05))[3200:6400]
+    models, noisy = find_models(model_dir, "cepstra").load(), (syllables(1) + hiss(1, 0.05))[3200:6400]
     variant = {"a": a, "floor_db": -24, "posterior_weights": posterior_weights}
-    ((fast,),) = enhance_variants("hmm", [noisy], [variant | {"snrs": [3]}], Models(models.speech, models.noises[1:]))
+    (fast,) = versions_of(
+        noisy, [HmmFilter(features="cepstra", snrs=(3,), **variant)], Models(models.speech, models.noises[1:])
+    )
     slow = literal(noisy, models.speech, models.noises[1], 10**-0.3, **variant)
     assert decibels(slow, fast - slow) > 70
 
 
 def test_noise_model_and_gain_are_found_by_likelihood(model_dir):
-    models, speech = load_models(model_dir, "cepstra"), syllables(3)
+    models, speech = find_models(model_dir, "cepstra").load(), syllables(3)
     noisy, variant = speech + hiss(3, speech.std() / 10**0.5), {"a": 1, "floor_db": -24, "posterior_weights": False}
-    ((blind,),) = enhance_variants("hmm", [noisy], [variant | {"snrs": [-10, 0, 10, 20, 30]}], models)
-    ((told,),) = enhance_variants("hmm", [noisy], [variant | {"snrs": [10]}], Models(models.speech, models.noises[1:]))
+    (blind,) = versions_of(
+        noisy,
+        [
+            HmmFilter(
+                features="cepstra",
+                snrs=(
+                    -10,
+                    0,
+                    10,
+                    20,
+                    30,
+                ),
+                **variant,
+            )
+        ],
+        models,
+    )
+    (told,) = versions_of(
+        noisy, [HmmFilter(features="cepstra", snrs=(10,), **variant)], Models(models.speech, models.noises[1:])
+    )
     assert np.array_equal(blind, told)

@@ -8,7 +8,7 @@ from helpers import put, step
 from hushvote import api
 from hushvote.api import score
 from hushvote.fusion.committee import VOTING, choose_committee
-from hushvote.fusion.diversity import Contest, pairwise_diversity
+from hushvote.fusion.diversity import Ensemble, pairwise_diversity
 from hushvote.fusion.rover import rover
 from hushvote.fusion.selection import best_by_pairs, candidates, fit_gamma
 from hushvote.fusion.voting import BY_FREQUENCY, Voting
@@ -35,7 +35,7 @@ def system(seed, error_rate):
 def test_all_subsets_at_once_equal_one_rover_each():
     systems, voting = [system(seed, 0.15) for seed in range(6)], Voting("maxconf", 0.7, 0.6)
     subsets = np.array([*itertools.combinations(range(6), 3), (5, 2, 0)])
-    fused = Contest(systems, SAID, Scoring()).fuse(subsets, voting)
+    fused = Ensemble(systems, SAID, Scoring()).fuse(subsets, voting)
     for subset, wer, diversity in zip(subsets, fused.wer, fused.diversity):
         text = rover([systems[index] for index in subset], voting, split=False, case_sensitive=True).text
         assert wer == pytest.approx(score(REFERENCES, text).wer)
@@ -60,7 +60,7 @@ def test_pairwise_search_finds_the_best_of_all_subsets(systems, size):
 
 
 def test_the_shortlist_holds_the_good_and_diverse():
-    dev = [Contest([system(seed, 0.1 if seed in (3, 7, 11) else 0.4) for seed in range(14)], SAID, Scoring())]
+    dev = [Ensemble([system(seed, 0.1 if seed in (3, 7, 11) else 0.4) for seed in range(14)], SAID, Scoring())]
     shortlist = candidates(dev, dev, 3, BY_FREQUENCY, most=20)
     assert len(shortlist) <= 20
     assert {3, 7, 11} in map(set, shortlist.tolist())
@@ -68,11 +68,11 @@ def test_the_shortlist_holds_the_good_and_diverse():
 
 def test_the_committee_leads_with_the_good_and_beats_its_best_member():
     systems = [system(seed, 0.15 if seed < 5 else 0.8) for seed in range(8)]
-    contest = Contest(systems, SAID, Scoring())
-    members, weights = choose_committee([contest])
+    ensemble = Ensemble(systems, SAID, Scoring())
+    members, weights = choose_committee([ensemble])
     assert set(members[:5]) == set(range(5))
     assert weights == sorted(weights, reverse=True)
-    assert contest.fuse(np.array([members]), VOTING).wer[0] < contest.system_wers().min() / 2
+    assert ensemble.fuse(np.array([members]), VOTING).wer[0] < ensemble.system_wers().min() / 2
 
 
 def test_step_prefers_diversity_to_copies_of_the_best(tmp_path):
@@ -96,9 +96,9 @@ def test_step_prefers_diversity_to_copies_of_the_best(tmp_path):
 
 def test_one_long_recording_is_fused_in_short_pieces_to_nearly_the_same_figures():
     systems, subsets = [system(seed, 0.15) for seed in range(5)], np.array([[0, 1, 2], [2, 3, 4]])
-    apart = Contest(systems, SAID, Scoring())
+    apart = Ensemble(systems, SAID, Scoring())
     *whole, said = (Hypotheses.from_text({"talk": each.words}) for each in (*systems, SAID))
-    together = Contest(whole, said, Scoring())
+    together = Ensemble(whole, said, Scoring())
     assert max(map(len, together.references)) < 100 < len(said.words) / 4
     assert together.system_wers() == pytest.approx([score(said, each).wer for each in whole], abs=0.5)
     assert together.fuse(subsets, BY_FREQUENCY).wer == pytest.approx(apart.fuse(subsets, BY_FREQUENCY).wer, abs=1.5)

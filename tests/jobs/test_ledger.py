@@ -6,24 +6,24 @@ import pytest
 
 from helpers import put
 from hushvote.errors import UserError
-from hushvote.jobs.code import analyse_source
-from hushvote.jobs.digests import digest_file
+from hushvote.files import digest_file
+from hushvote.jobs.code import analyse_module
 from hushvote.jobs.ledger import Ledger
-from hushvote.jobs.unit import Unit
+from hushvote.stages.combine_models import CombineModels
 
-FIRST = Unit("exp/first", "hushvote.tasks.pmc:combine_models", {"source": "source"}, {"size": 1})
-SECOND = Unit("exp/second", "hushvote.tasks.pmc:combine_models", {"first": "exp/first"})
+FIRST = CombineModels(output=Path("exp/first"), speech=Path("source"), noise=Path("source"), snrs=[1])
+SECOND = CombineModels(output=Path("exp/second"), speech=Path("exp/first"), noise=Path("none"), snrs=[])
 
 
-def make(unit, files):
-    ledger = Ledger([FIRST, SECOND])
+def make(job, files):
+    ledger = Ledger()
     digests = {name: digest_file(put(Path("made", name), text)) for name, text in files.items()}
-    ledger.commit(unit, ledger.fingerprint(unit), Path("made"), digests)
+    ledger.commit(job.output, ledger.fingerprint(job), Path("made"), digests)
     ledger.cache.save()
 
 
-def due(*units):
-    return Ledger([FIRST, SECOND]).forecast(units or [FIRST, SECOND], set())
+def due(*jobs):
+    return Ledger().forecast(jobs or [FIRST, SECOND])
 
 
 @pytest.fixture(autouse=True)
@@ -40,8 +40,9 @@ def test_content_counts_and_times_do_not():
     assert not due()
     put(Path("source"), "two")
     os.utime("source", ns=(dates.st_atime_ns, dates.st_mtime_ns))
-    assert due() == {"exp/first": "input source changed", "exp/second": "follows an input that is redone"}
-    assert "setting size" in due(replace(FIRST, settings={"size": 2}))["exp/first"]
+    assert due() == {"exp/first": "input speech, input noise changed", "exp/second": "follows an input that is redone"}
+    assert "setting snrs" in due(replace(FIRST, snrs=[2]))["exp/first"]
+    assert due(replace(SECOND, work=9)) == {}
 
 
 def test_an_input_that_comes_out_the_same_spares_its_readers():
@@ -49,7 +50,7 @@ def test_an_input_that_comes_out_the_same_spares_its_readers():
     make(FIRST, {"a": "1", "b": "2"})
     assert not due()
     make(FIRST, {"a": "1"})
-    assert due() == {"exp/second": "input first changed"}
+    assert due() == {"exp/second": "input speech changed"}
 
 
 @pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_text("")])
@@ -68,10 +69,13 @@ def test_only_our_own_files_are_replaced():
 
 
 def test_a_commit_that_is_cut_short_does_not_count():
-    ledger = Ledger([FIRST])
+    ledger = Ledger()
     with pytest.raises(FileNotFoundError):
         ledger.commit(
-            FIRST, ledger.fingerprint(FIRST), Path("made"), {"z": digest_file(put(Path("made/z"), "")), "gone": ""}
+            FIRST.output,
+            ledger.fingerprint(FIRST),
+            Path("made"),
+            {"z": digest_file(put(Path("made/z"), "")), "gone": ""},
         )
     assert due(FIRST) == {"exp/first": "interrupted"}
     make(FIRST, {"a": "1", "b": "2"})
@@ -79,9 +83,10 @@ def test_a_commit_that_is_cut_short_does_not_count():
     assert not Path("exp/first/z").exists()
 
 
-def test_comments_docstrings_and_layout_are_not_code():
+def test_comments_docstrings_layout_and_messages_are_not_code():
     def digest(source):
-        return analyse_source(put(Path("module.py"), source))[0]
+        return analyse_module(put(Path("module.py"), source))["f"][0]
 
     assert digest("def f(x):\n    return x + 1\n") == digest('"""A."""\ndef f( x ):  # b\n  "C."\n  return (x+1)\n')
     assert digest("def f(x):\n    return x + 1\n") != digest("def f(x):\n    return x + 2\n")
+    assert digest("def f(x):\n    raise E('a')\n") == digest("def f(x: int):\n    notice('b')\n    raise E(f'{x}')\n")

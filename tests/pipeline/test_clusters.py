@@ -15,23 +15,43 @@ from helpers import execute, put
 from soak import start
 from tiny import Run
 
-# Returns at once, so that outputs come late as they may on NFS.
+# Like queue.pl, it passes no environment on and quotes no path. It returns at once, so outputs are late as on NFS.
 LAUNCHER = """#!/usr/bin/env bash
-[[ $1 == --mem=1G && $2 == JOB=1:* && $3 == *.JOB.log ]] || exit 9
+[[ $1 == --mem=1G && $2 == JOB=1:* && ${3##*/} == [a-z]*.JOB.log ]] || exit 9
 range=$2 log=$3
 shift 3
-for job in $(seq "${range#*:}"); do (sleep 0.5; "${@//JOB/$job}") >"${log//JOB/$job}" 2>&1 & done
+for job in $(seq "${range#*:}"); do
+  env -i PATH="$PATH" bash -c "sleep 0.5; ${*//JOB/$job} >${log//JOB/$job}" 2>&1 &
+done
 """
 
 
 def test_a_kaldi_launcher_with_late_outputs(tiny_run, tmp_path):
-    run = tiny_run.copy(tmp_path)
+    run = tiny_run.copy(tmp_path / "JOB")
     put(tmp_path / "utils/late.pl", LAUNCHER).chmod(0o755)
     shutil.rmtree(run.work / "exp/decode/ss")
     assert len(run.redone_by("--cmd=utils/late.pl --mem=1G", cwd=tmp_path)) == 4
+    assert not list(tmp_path.glob(".hushvote-*"))
     assert run.results() == tiny_run.results()
     shutil.rmtree(run.work / "exp/decode/ss")
     assert "ended without this job" in run("--cmd=false", "--nfs-wait=0", ok=False).stderr
+
+
+SLURM_PROGRAM = """#!/bin/sh
+echo "${0##*/} $*" >>"${0%/*}/calls"
+echo "CLUSTER: far"
+"""
+
+
+def test_slurms_programs_are_all_told_the_cluster(tiny_run, tmp_path):
+    run = tiny_run.copy(tmp_path)
+    for name in ("sbatch", "squeue", "scancel", "scontrol"):
+        put(tmp_path / "bin" / name, SLURM_PROGRAM).chmod(0o755)
+    environment = {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
+    run("--cmd=slurm -M far", "--nfs-wait=0", "--stage=10", "--force=true", env=environment, ok=False)
+    calls = {line.split()[0]: line for line in (tmp_path / "bin/calls").read_text().splitlines()}
+    assert all("--clusters=far" in calls[name] for name in ("squeue", "scancel", "scontrol"))
+    assert "--all" in calls["squeue"]
 
 
 def free_port():
@@ -68,7 +88,10 @@ def slurm(monkeypatch):
             SelectType=select/cons_tres SelectTypeParameters=CR_CPU SlurmdParameters=config_overrides MaxArraySize=3
             SchedulerParameters=batch_sched_delay=0,sched_min_interval=0 ReturnToService=2 KillWait=1 MailProg=/bin/true
         """.split()
-        nodes = [f"NodeName={host} NodeAddr=127.0.0.1 CPUs=2", f"PartitionName=all Nodes={host} Default=YES State=UP"]
+        nodes = [
+            f"NodeName={host} NodeAddr=127.0.0.1 CPUs=2",
+            f"PartitionName=all Nodes={host} Default=YES Hidden=YES State=UP",
+        ]
         monkeypatch.setenv("SLURM_CONF", str(put(home / "slurm.conf", "\n".join(settings + nodes) + "\n")))
         munge = [
             "-F",
@@ -82,7 +105,7 @@ def slurm(monkeypatch):
         try:
             wait_for((home / "munge").exists)
             processes += [subprocess.Popen([daemon, "-D"]) for daemon in daemons[1:]]
-            wait_for(lambda: output("sinfo", "-h", "-o", "%t") == ["idle"])
+            wait_for(lambda: output("sinfo", "-a", "-h", "-o", "%t") == ["idle"])
             yield
         finally:
             output("scancel", "--me")
@@ -93,7 +116,7 @@ def slurm(monkeypatch):
 
 def test_slurm_gives_the_same_files_after_a_cancelled_task_and_a_dead_run(tiny_run, tmp_path, slurm):
     run = Run(tiny_run.copy(tmp_path).folder, "slurm")
-    cluster = "--cmd=slurm --time=10", "--nj=20", "--nfs-wait=0"
+    cluster = "--cmd=slurm --time=10 --export=NONE", "--nj=20", "--nfs-wait=0"
 
     process = start(run, *cluster, stderr=subprocess.PIPE, text=True)
     wait_for(lambda: (run.work / "exp/log/exp/hmm").exists())

@@ -136,7 +136,7 @@ def test_stage_0_lists_every_problem_at_once(tiny_run, tmp_path):
     said = run(f"--lm={put(tmp_path / 'lm', 'junk')}", ok=False).stderr
     for expected in (
         "dev/text:11: ghost",
-        "train/text:2: ",
+        "train/wav.scp:2: ",
         "MOVE has no pronunciation",
         "mute is silent",
         "nan.wav",
@@ -166,7 +166,7 @@ def test_the_papers_config_on_miniature_corpora(tmp_path):
 
     done = paper("timit", "noisex", "aurora4", "wsj0")
     assert "Aurora4 test has 10 utterances; the paper has 330" in done.stderr
-    assert "cfr (published, oracle)" in done.stdout
+    assert "Table 4. Fusion, as published" in done.stdout
     wers = {
         (row["system"], row["condition"]): float(row["wer"]) for row in run.table("wer.csv") if row["set"] == "test"
     }

@@ -77,7 +77,7 @@ def mix(speech: Array, noise: Noise, snr: tuple[float, float], generator: np.ran
     """Speech plus noise, at an SNR against its active level that is drawn from the range. Scaled if it would clip."""
     if not len(speech):
         return speech
-    drawn = generator.uniform(*snr)
+    drawn = generator.uniform(*snr)  # first, so that a generator of the same seed can tell it again
     speech_power = active_power(speech)
     mixture = scale_noise(speech_power, noise.draw(len(speech), generator), drawn)
     mixture += speech

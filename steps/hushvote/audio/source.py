@@ -1,10 +1,10 @@
 """Where a recording comes from. This is plain data, so that a run can be planned without opening any audio."""
 
 import functools
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from hushvote.commands import run_piped
 from hushvote.errors import UserError
 from hushvote.files import visible_files
 
@@ -35,7 +35,7 @@ class Source:
 
 @functools.lru_cache(maxsize=1)  # a source is opened more than once in a row
 def output_of(command: str, folder: str) -> bytes:
-    done = subprocess.run(["bash", "-o", "pipefail", "-c", command], cwd=folder, capture_output=True, input=b"")
+    done = run_piped(command, folder)
     if done.returncode:
         raise UserError(f"`{command}` ended with code {done.returncode}: {done.stderr.decode(errors='replace')[-300:]}")
     return done.stdout

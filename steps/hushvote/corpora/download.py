@@ -10,7 +10,7 @@ from pathlib import Path
 
 from hushvote.errors import UserError
 from hushvote.files import read_lines
-from hushvote.places import cache
+from hushvote.paths import cache
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""The denoisers. `registry.enhance` is the one way in."""
+"""The denoisers: one light module each, with its settings, and their numerical work in `filters`."""

@@ -2,14 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
 
-from hushvote.arrays import Array
+from hushvote.frontends.denoiser import Denoiser
+
+if TYPE_CHECKING:
+    from hushvote.arrays import Array
+    from hushvote.frontends.models import Models
 
 
-@dataclass(frozen=True)
-class Settings:
-    pass
+@dataclass(frozen=True, kw_only=True)
+class Unchanged(Denoiser):
+    method = "cmn"
+    about = "no denoising"
 
-
-def enhance(utterances: Sequence[Array], variants: Sequence[Settings], models: None) -> Iterator[list[Array]]:
-    return ([samples] * len(variants) for samples in utterances)
+    @classmethod
+    def filter(
+        cls, pieces: Sequence["Array"], variants: Sequence[Self], models: "Models | None"
+    ) -> Iterator[list["Array"]]:
+        return ([samples] * len(variants) for samples in pieces)

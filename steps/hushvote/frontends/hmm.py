@@ -1,100 +1,40 @@
 """The HMM paper's enhancer (Nilsson et al., section 5)."""
 
-import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
 
-import numpy as np
+from hushvote.frontends.denoiser import DECIBELS_DOWN, Denoiser, OneOf, Within, setting
+from hushvote.values import SNRS
 
-from hushvote.arrays import Array
-from hushvote.frontends.models import Models
-from hushvote.hmm.densities import even_bounds, expand, sum_components
-from hushvote.hmm.features import unit_power_gain
-from hushvote.hmm.inference import state_probabilities
-from hushvote.hmm.model import Hmm
-from hushvote.hmm.pmc import combine, linear_moments, noise_gain
-
-AUDITION_FRAMES = 96  # of each utterance, to choose the noise model and g
+if TYPE_CHECKING:
+    from hushvote.arrays import Array
+    from hushvote.frontends.models import Models
 
 
-@dataclass(frozen=True)
-class Settings:
-    a: float  # 1 filters magnitudes, 2 powers
-    floor_db: float
-    snrs: Sequence[float]  # the values that g is chosen from, as SNRs in dB
-    posterior_weights: bool  # eq. 23 has the prior ones
+@dataclass(frozen=True, kw_only=True)
+class HmmFilter(Denoiser):
+    method = "hmm"
+    about = "the HMM paper's filter"
+    features: str = setting(OneOf(("cepstra",)))
+    a: float = setting(Within(0.01, 10))  # 1 filters magnitudes, 2 powers
+    floor_db: float = setting(DECIBELS_DOWN)
+    snrs: Sequence[float] = setting(Within(*SNRS, several=True))  # the values that g is chosen from, in dB
+    posterior_weights: bool = setting(OneOf((True, False)))  # eq. 23 has the prior ones
 
+    @property
+    def hmm_features(self) -> str:
+        return self.features
 
-def wiener_filter(speech: Array, noise: Array, settings: Settings) -> Array:
-    """Eq. 25 and 26, from magnitudes to the power a. The noise's includes g."""
-    return np.maximum((speech / (speech + noise)) ** (1 / settings.a), 10 ** (settings.floor_db / 20))
+    @property
+    def combined_at(self) -> Sequence[float]:
+        return self.snrs
 
+    @classmethod
+    def filter(
+        cls, pieces: Sequence["Array"], variants: Sequence[Self], models: "Models | None"
+    ) -> Iterator[list["Array"]]:
+        from hushvote.frontends.filters.hmm_wiener import enhance
 
-@dataclass(frozen=True, eq=False)
-class Compensated:
-    """A model of noisy speech, with what eq. 22-25 need from its two parents."""
-
-    model: Hmm
-    gain: float
-    speech_spectra: Array  # (N, M, D), the stored linear means
-    noise_spectra: Array
-
-    def at_level(self, expanded: Array) -> Array:
-        """The expanded cepstra of a signal of unit power, raised to the model's power of 1 + g."""
-        dimension = self.model.means.shape[-1]
-        raised = expanded.copy()
-        raised[0] += np.log1p(self.gain) * np.sqrt(dimension)
-        raised[dimension] = raised[0] ** 2
-        return raised
-
-    def score(self, expanded: Array) -> float:
-        """The log likelihood of frames that are taken as independent."""
-        terms = self.model.coefficients @ self.at_level(expanded)
-        terms += np.log(self.model.start, dtype=np.float32).repeat(self.model.weights.shape[1])[:, None]
-        return float(sum_components(terms, even_bounds(1, len(terms)))[0].sum())
-
-    def filters(self, expanded: Array, settings: Settings) -> Array:
-        """H for each block (eq. 23-26), shape (T, D). The real FFT does eq. 22's unfolding."""
-        model = self.model
-        terms = model.coefficients @ self.at_level(expanded)
-        log_densities, totals = sum_components(terms, even_bounds(*model.weights.shape))
-        forward = state_probabilities(log_densities, model.start, np.ones((1, 1)), model.transitions, smooth=False)
-
-        speech, noise = self.speech_spectra[:, None, :, None], self.gain * self.noise_spectra[None, :, None, :]
-        prototypes = np.concatenate(np.broadcast_arrays(speech, noise), axis=-1) ** (settings.a / 2)
-        prototypes = prototypes.reshape(*model.weights.shape, -1)
-        if settings.posterior_weights:
-            shares = terms * (forward / totals).repeat(model.weights.shape[1], axis=0)
-            spectra = shares.T @ prototypes.reshape(len(terms), -1).astype(np.float32)
-        else:
-            spectra = forward.T @ np.einsum("jk,jkm->jm", model.weights, prototypes).astype(np.float32)
-        return wiener_filter(spectra[:, : model.means.shape[-1]], spectra[:, model.means.shape[-1] :], settings)
-
-
-@functools.lru_cache(maxsize=1)
-def _candidates(models: Models, snrs: tuple[float, ...]) -> list[list[Compensated]]:
-    speech_spectra, candidates = linear_moments(models.speech)[0], []
-    for index, noise in enumerate(models.noises):
-        made = models.combined[index] if models.combined else {}
-        combined = {snr: made.get(snr) or combine(models.speech, noise, noise_gain(snr)) for snr in snrs}
-        noise_spectra = linear_moments(noise)[0]
-        candidates.append([Compensated(combined[snr], noise_gain(snr), speech_spectra, noise_spectra) for snr in snrs])
-    return candidates
-
-
-def _likeliest(candidates: list[list[Compensated]], utterances: list[Array]) -> list[Compensated]:
-    """One noise model for the speaker, from every second g, and then a g for each utterance."""
-    samples = [expanded[:, :: expanded.shape[1] // AUDITION_FRAMES + 1] for expanded in utterances]
-    longest = sorted(samples, key=lambda sample: sample.shape[1])[-4:]
-    by_gain = max(candidates, key=lambda row: sum(max(each.score(sample) for each in row[::2]) for sample in longest))
-    return [max(by_gain, key=lambda each: each.score(sample)) for sample in samples]
-
-
-def enhance(utterances: Sequence[Array], variants: Sequence[Settings], models: Models) -> Iterator[list[Array]]:
-    features = models.speech.features
-    spectra = [features.stft.analyse(samples) for samples in utterances]
-    cepstra = [expand(features.of(each * unit_power_gain(samples))) for each, samples in zip(spectra, utterances)]
-    chosen = [_likeliest(_candidates(models, tuple(settings.snrs)), cepstra) for settings in variants]
-    for index, samples in enumerate(utterances):
-        filters = (choice[index].filters(cepstra[index], settings) for choice, settings in zip(chosen, variants))
-        yield [features.stft.synthesise(spectra[index] * each, len(samples)) for each in filters]
+        assert models
+        return enhance(pieces, variants, models)

@@ -1,59 +1,54 @@
 """The front-ends' frozen settings, from conf/."""
 
 import re
-import tomllib
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any
 
 from hushvote.errors import Problems, UserError
-from hushvote.files import read_lines, read_text
-from hushvote.frontends.limits import check_settings
-from hushvote.places import CONF
+from hushvote.files import Page, numbered_lines, safe_name
+from hushvote.frontends.cmn import Unchanged
+from hushvote.frontends.denoiser import Denoiser
+from hushvote.frontends.hd import HarmonicDecomposition
+from hushvote.frontends.hmm import HmmFilter
+from hushvote.frontends.hmm_mmse import HmmMmse
+from hushvote.frontends.ss import Subtraction
+from hushvote.frontends.wf import Wiener
+from hushvote.paths import CONF
 
-METHODS = ("cmn", "wf", "ss", "hd", "hmm", "hmm-mmse")
+KINDS: tuple[type[Denoiser], ...] = (Unchanged, Wiener, Subtraction, HarmonicDecomposition, HmmFilter, HmmMmse)
+METHODS = {kind.method: kind for kind in KINDS}
 PRESETS = CONF / "frontends.toml"
 LISTENING = "hmm-mmse-listening"
-HD_GRID = CONF / "hd_grid.txt"
-Values = dict[str, Any]
 
 
-def module_of(method: str) -> str:
-    return f"hushvote.frontends.{method.replace('-', '_')}"
-
-
-def read_presets(path: Path = PRESETS) -> dict[str, Values]:
-    """Settings by name. Each names its `method`, and the HMM methods the kind of `features` of their models."""
-    try:
-        presets = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise UserError(f"{path}: {error}") from None
-    for name, preset in presets.items():
-        if not isinstance(preset, dict) or preset.setdefault("method", name) not in METHODS:
-            raise UserError(f"{path}: [{name}] needs a method, one of {', '.join(METHODS)}")
-        check_settings(settings_of(preset), f"{path}: [{name}]")
+def read_presets(page: Page | None = None) -> dict[str, Denoiser]:
+    """By name. A table's method is the one that it names, or else the one that it is named after."""
+    page, presets = page or Page.read(PRESETS), {}
+    for name, table in page.tables().items():
+        place, method = f"{page.path}: [{name}]", table.pop("method", name)
+        if not isinstance(method, str) or method not in METHODS:
+            raise UserError(f"{place} needs a method, one of {', '.join(METHODS)}")
+        if name != safe_name(name):
+            raise UserError(f"{place} needs another name, of letters, digits and dashes")
+        presets[name] = METHODS[method].checked(table, place)
     return presets
 
 
-def settings_of(preset: Values) -> Values:
-    return {name: value for name, value in preset.items() if name not in ("method", "features")}
-
-
-def _grid_line(fields: list[str], place: str) -> Values:
+def _grid_line(fields: list[str], place: str) -> HarmonicDecomposition:
     try:
         if len(fields) != 5 or not re.fullmatch(r"p\d+", fields[0]):
             raise ValueError
         settings = {"vsm": int(fields[1]), **dict(zip(("nfl", "rfs", "nsa"), map(float, fields[2:])))}
     except ValueError:
         raise UserError(f"{place}: expected a name, vsm, nfl, rfs and nsa, such as `p01 20 0.1 0.5 0.1`") from None
-    check_settings(settings, place)
-    return {"method": "hd", **settings}
+    return HarmonicDecomposition.checked(settings, place)
 
 
-def read_hd_grid(path: Path = HD_GRID) -> dict[str, Values]:
+def read_hd_grid(page: Page) -> dict[str, HarmonicDecomposition]:
     """HD's settings as presets hd-p01 and so on, in the file's order."""
-    grid: dict[str, Values] = {}
+    grid: dict[str, HarmonicDecomposition] = {}
     problems = Problems()
-    for place, line in read_lines(path):
+    for place, line in numbered_lines(page.text, page.path):
         if fields := line.partition("#")[0].split():
             if f"hd-{fields[0]}" in grid:
                 problems.append(f"{place}: {fields[0]} is listed twice")
@@ -61,3 +56,15 @@ def read_hd_grid(path: Path = HD_GRID) -> dict[str, Values]:
                 grid[f"hd-{fields[0]}"] = _grid_line(fields, place)
     problems.refuse()
     return grid
+
+
+def shipped_preset(name: str, *, listening: bool = False, changes: Mapping[str, Any] | None = None) -> Denoiser:
+    """For the steps and the API."""
+    presets = read_presets()
+    if name not in presets:
+        raise UserError(f"unknown method {name}; choose among {', '.join(presets)}")
+    if listening and not isinstance(presets[name], HmmMmse):
+        raise UserError("only hmm-mmse has a listening preset")
+    preset = presets[LISTENING if listening else name]
+    given = {setting: value for setting, value in vars(preset).items() if value is not None}
+    return preset.checked(given | dict(changes or {}), name)

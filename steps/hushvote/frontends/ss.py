@@ -1,31 +1,28 @@
-"""Power spectral subtraction with Berouti's over-subtraction and spectral floor."""
+"""SS: power spectral subtraction with Berouti's over-subtraction and spectral floor."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
 
-import numpy as np
+from hushvote.frontends.denoiser import DECIBELS_DOWN, SECONDS, Denoiser, Within, setting
 
-from hushvote.arrays import Array
-from hushvote.audio.stft import power
-from hushvote.frontends.tracking import STFT, TINY, track_noise
-
-
-@dataclass(frozen=True)
-class Settings:
-    over_subtraction: float  # at a frame SNR of 0 dB; it falls to 1 at 20 dB
-    floor_db: float  # against the noise
-    noise_seconds: float
+if TYPE_CHECKING:
+    from hushvote.arrays import Array
+    from hushvote.frontends.models import Models
 
 
-def subtraction_gains(noisy: Array, settings: Settings) -> Array:
-    noise = track_noise(noisy, settings.noise_seconds)
-    frame_snr = 10 * np.log10((noisy.sum(axis=1) + TINY) / noise.sum(axis=1))
-    factor = 1 + (settings.over_subtraction - 1) * (1 - np.clip(frame_snr, -5, 20) / 20)
-    ratio = noise / (noisy + TINY)
-    return np.sqrt(np.clip(1 - factor[:, None] * ratio, 10 ** (settings.floor_db / 10) * ratio, 1))
+@dataclass(frozen=True, kw_only=True)
+class Subtraction(Denoiser):
+    method = "ss"
+    about = "spectral subtraction"
+    over_subtraction: float = setting(Within(0, 100))  # at a frame SNR of 0 dB; it falls to 1 at 20 dB
+    floor_db: float = setting(DECIBELS_DOWN)  # against the noise
+    noise_seconds: float = setting(SECONDS)  # the noise tracker's time constant
 
+    @classmethod
+    def filter(
+        cls, pieces: Sequence["Array"], variants: Sequence[Self], models: "Models | None"
+    ) -> Iterator[list["Array"]]:
+        from hushvote.frontends.filters.subtraction import enhance
 
-def enhance(utterances: Sequence[Array], variants: Sequence[Settings], models: None) -> Iterator[list[Array]]:
-    for samples in utterances:
-        spectra = STFT.analyse(samples)
-        yield [STFT.synthesise(spectra * subtraction_gains(power(spectra), each), len(samples)) for each in variants]
+        return enhance(pieces, variants)

@@ -1,42 +1,28 @@
-"""A Wiener filter with the decision-directed a-priori SNR."""
+"""WF: a Wiener filter with the decision-directed a-priori SNR."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
 
-import numpy as np
+from hushvote.frontends.denoiser import DECIBELS_DOWN, SECONDS, Denoiser, Within, setting
 
-from hushvote.arrays import Array
-from hushvote.audio.stft import power
-from hushvote.compiled import vectorised
-from hushvote.frontends.tracking import STFT, track_noise
-
-
-@dataclass(frozen=True)
-class Settings:
-    past: float  # the weight of the last frame's estimate in the a-priori SNR
-    floor_db: float
-    noise_seconds: float
+if TYPE_CHECKING:
+    from hushvote.arrays import Array
+    from hushvote.frontends.models import Models
 
 
-@vectorised
-def wiener_gains(noisy: Array, noise: Array, past: float, floor: float) -> Array:
-    one, keep, gains = np.float32(1), np.float32(past), np.empty_like(noisy)
-    previous = np.maximum(noisy[0] / noise[0] - one, np.float32(0))
-    for t in range(len(noisy)):
-        for band in range(noisy.shape[1]):
-            posterior = noisy[t, band] / noise[t, band]
-            prior = keep * previous[band] + (one - keep) * max(posterior - one, np.float32(0))
-            gains[t, band] = max(prior / (one + prior), np.float32(floor))
-            previous[band] = gains[t, band] ** 2 * posterior
-    return gains
+@dataclass(frozen=True, kw_only=True)
+class Wiener(Denoiser):
+    method = "wf"
+    about = "a Wiener filter"
+    past: float = setting(Within(0, 1))  # the weight of the last frame's estimate in the a-priori SNR
+    floor_db: float = setting(DECIBELS_DOWN)
+    noise_seconds: float = setting(SECONDS)  # the noise tracker's time constant
 
+    @classmethod
+    def filter(
+        cls, pieces: Sequence["Array"], variants: Sequence[Self], models: "Models | None"
+    ) -> Iterator[list["Array"]]:
+        from hushvote.frontends.filters.wiener import enhance
 
-def enhance(utterances: Sequence[Array], variants: Sequence[Settings], models: None) -> Iterator[list[Array]]:
-    for samples in utterances:
-        spectra = STFT.analyse(samples)
-        noisy = power(spectra)
-        gains = (
-            wiener_gains(noisy, track_noise(noisy, each.noise_seconds), each.past, 10 ** (each.floor_db / 20))
-            for each in variants
-        )
-        yield [STFT.synthesise(spectra * gain, len(samples)) for gain in gains]
+        return enhance(pieces, variants)

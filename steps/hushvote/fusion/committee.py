@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hushvote.fusion.diversity import Contest, fuse_conditions, mean_wers
+from hushvote.fusion.diversity import Ensemble, fuse_conditions, mean_wers
 from hushvote.fusion.selection import in_merge_order
 from hushvote.fusion.voting import Voting
 
@@ -14,7 +14,7 @@ MOST_MEMBERS = 7
 TOLERANCE = 1.02  # a larger committee that is this close on dev is the safer one
 
 
-def choose_committee(dev: Sequence[Contest]) -> tuple[list[int], list[float]]:
+def choose_committee(dev: Sequence[Ensemble]) -> tuple[list[int], list[float]]:
     """Members in merge order, and their vote weights, which fall as their dev WER rises.
 
     From the best two systems, it adds whichever one makes the best fusion.

@@ -13,7 +13,8 @@ from hushvote.fusion.pieces import as_string, cut_where_agreed
 from hushvote.fusion.rover import Pool, rover, rule_for, without_alternatives
 from hushvote.fusion.voting import Voting
 from hushvote.transcripts.hypotheses import Hypotheses
-from hushvote.transcripts.scoring import Scoring, resolved
+from hushvote.transcripts.rewriting import as_scored, resolved
+from hushvote.transcripts.scoring import Scoring
 
 WORDS_AT_ONCE = 4_000_000  # subsets times the words of one utterance; bounds memory
 LONGEST_WHOLE = 120  # words; a longer utterance is cut into pieces
@@ -27,14 +28,14 @@ class Fused:
     diversity: Array  # its members' mean distance from their fusion, against the fusion's length
 
 
-class Contest:
+class Ensemble:
     """Systems' hypotheses in one condition, compared as they are scored. Without references, WERs are meaningless."""
 
     def __init__(self, systems: Sequence[Hypotheses], references: Hypotheses | None, scoring: Scoring) -> None:
-        self.systems = systems = without_alternatives(list(map(scoring.apply, systems)))
+        self.systems = systems = without_alternatives([as_scored(each, scoring) for each in systems])
         said = Hypotheses.of({})
         if references:
-            said = scoring.apply(references)
+            said = as_scored(references, scoring)
             said = resolved(said, rover(systems, case_sensitive=True)) if said.segments else said
         self.pool = Pool([*systems, said], said.spans or None)
         pieces, _ = cut_where_agreed(self.pool.spans, self.pool.words, LONGEST_WHOLE)
@@ -78,18 +79,20 @@ class Contest:
         return Fused(100 * errors / self.reference_words, 100 * distances / subsets.shape[1] / np.maximum(lengths, 1))
 
 
-def fuse_conditions(contests: Sequence[Contest], subsets: Array, voting: Voting, weights: Array | None = None) -> Fused:
+def fuse_conditions(
+    ensembles: Sequence[Ensemble], subsets: Array, voting: Voting, weights: Array | None = None
+) -> Fused:
     """Means over the conditions, as in the paper's "Avg."."""
-    results = [contest.fuse(subsets, voting, weights) for contest in contests]
+    results = [ensemble.fuse(subsets, voting, weights) for ensemble in ensembles]
     return Fused(np.mean([each.wer for each in results], axis=0), np.mean([each.diversity for each in results], axis=0))
 
 
-def mean_wers(contests: Sequence[Contest]) -> Array:
-    return np.mean([contest.system_wers() for contest in contests], axis=0)
+def mean_wers(ensembles: Sequence[Ensemble]) -> Array:
+    return np.mean([ensemble.system_wers() for ensemble in ensembles], axis=0)
 
 
-def mean_distances(contests: Sequence[Contest]) -> Array:
-    return np.mean([contest.pairwise_distances() for contest in contests], axis=0)
+def mean_distances(ensembles: Sequence[Ensemble]) -> Array:
+    return np.mean([ensemble.pairwise_distances() for ensemble in ensembles], axis=0)
 
 
 def pairwise_diversity(distances: Array, subsets: Array) -> Array:

@@ -104,6 +104,35 @@ def _merge(network: Array, firsts: Array, count: int, words: Array, numbers: Arr
 
 
 @exact
+def score_of(
+    candidate: int,
+    entries: Array,
+    firsts: Array,
+    words: Array,
+    numbers: Array,
+    weights: Array,
+    rule: tuple[int, float, float],
+) -> float:
+    """NIST's score for a word, or NULL, in the slot whose row of the network is `entries`."""
+    method, alpha, null_confidence = rule
+    votes = all_votes = total = all_total = largest = 0.0
+    for system in range(len(entries)):
+        entry, is_null = firsts[system] + entries[system], entries[system] == NULL
+        confidence = null_confidence if is_null else numbers[entry, 2]
+        all_votes += weights[system]
+        all_total += weights[system] * confidence
+        if (NULL if is_null else words[entry]) == candidate:
+            votes += weights[system]
+            total += weights[system] * confidence
+            largest = max(largest, confidence)
+    if method == CONFIDENCE_SHARE:
+        evidence = total / all_total if all_total else 0.0
+    else:
+        evidence = total / votes if method == MEAN_CONFIDENCE else largest
+    return votes / all_votes if alpha == 1 else alpha * (votes / all_votes) + (1 - alpha) * evidence
+
+
+@exact
 def _winner(
     network: Array,
     slot: int,
@@ -113,35 +142,17 @@ def _winner(
     weights: Array,
     rule: tuple[int, float, float],
 ) -> int:
-    """The word, or NULL, that wins a slot."""
-    method, alpha, null_confidence = rule
-    depth, opener = network.shape[1], _opener(network, slot)
-    winner, best = words[firsts[opener] + network[slot, opener]], -np.inf
-    for place in range(depth):
-        system = opener if place == 0 else place - (place <= opener)
+    """The word, or NULL, that wins a slot. The word that opened it is scored only if it has a rival."""
+    opener = _opener(network, slot)
+    winner, best = words[firsts[opener] + network[slot, opener]], np.nan
+    for system in range(network.shape[1]):
         candidate = NULL if network[slot, system] == NULL else words[firsts[system] + network[slot, system]]
-        if place and candidate == winner:
-            continue
-        votes = all_votes = total = all_total = 0.0
-        largest = 0.0
-        for other in range(depth):
-            entry, is_null = firsts[other] + network[slot, other], network[slot, other] == NULL
-            confidence = null_confidence if is_null else numbers[entry, 2]
-            all_votes += weights[other]
-            all_total += weights[other] * confidence
-            if (NULL if is_null else words[entry]) == candidate:
-                votes += weights[other]
-                total += weights[other] * confidence
-                largest = max(largest, confidence)
-        if votes == all_votes:
-            return candidate
-        if method == CONFIDENCE_SHARE:
-            evidence = total / all_total if all_total else 0.0
-        else:
-            evidence = total / votes if method == MEAN_CONFIDENCE else largest
-        score = votes / all_votes if alpha == 1 else alpha * (votes / all_votes) + (1 - alpha) * evidence
-        if score > best:
-            winner, best = candidate, score
+        if candidate != winner:
+            if np.isnan(best):
+                best = score_of(winner, network[slot], firsts, words, numbers, weights, rule)
+            score = score_of(candidate, network[slot], firsts, words, numbers, weights, rule)
+            if score > best:
+                winner, best = candidate, score
     return winner
 
 

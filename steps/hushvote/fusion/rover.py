@@ -8,14 +8,15 @@ from dataclasses import replace
 import numpy as np
 
 from hushvote.errors import UserError
-from hushvote.fusion.network import LONGEST, NULL, build_network, fuse_stretches
+from hushvote.fusion.network import LONGEST, NULL, build_network, fuse_stretches, score_of
 from hushvote.fusion.pauses import cut_at_pauses
 from hushvote.fusion.pieces import cut_where_agreed
-from hushvote.fusion.voting import BY_FREQUENCY, METHODS, Voting
+from hushvote.fusion.voting import BY_FREQUENCY, METHODS, Slot, Voting
 from hushvote.transcripts.ctm import NO_CONFIDENCE
 from hushvote.transcripts.hypotheses import Hypotheses
 from hushvote.transcripts.matching import check_ids, on_common_ids
-from hushvote.transcripts.scoring import Scoring, resolved
+from hushvote.transcripts.rewriting import resolved
+from hushvote.transcripts.scoring import Scoring
 from hushvote.transcripts.words import fold
 
 LARGEST_CONFIDENCE = 1.05  # Kaldi's can be a little above 1
@@ -72,18 +73,24 @@ class Pool:
             self.spelling.append(word.replace("İ", "i").lower() if fold_case else word)
         return self.numbering[key]
 
-    def slots(self, key: str, voting: Voting, weights: Sequence[float]) -> list[tuple[list[str], str]]:
-        """One utterance's network: each slot's word from every system, and its winner. NULL is the empty string."""
-        spans, spelling = self.spans[self.keys.index(key)], self.spelling
-        network = build_network(spans, self.words, self.numbers, False)
-        winners, _ = fuse_stretches(
-            spans[None], self.words, self.numbers, np.array(weights, float), rule_for(voting, self.systems), False
-        )
-        entries = np.where(network == NULL, 0, np.append(self.words, 0)[spans[:, 0] + network])
-        return [
-            ([spelling[word] for word in slot], spelling[max(winner, 0)])
-            for slot, winner in zip(entries, winners[:, 1])
-        ]
+
+def explain_rover(
+    systems: Sequence[Hypotheses], key: str, voting: Voting, weights: Sequence[float] | None
+) -> list[Slot]:
+    """One utterance's slots, as `rover` decides them without splitting."""
+    pool, rule = Pool(systems, [key]), rule_for(voting, systems)
+    votes, firsts = np.array(weights or [1.0] * len(systems), float), pool.spans[0, :, 0].copy()
+    network = build_network(pool.spans[0], pool.words, pool.numbers, False)
+    winners, _ = fuse_stretches(pool.spans, pool.words, pool.numbers, votes, rule, False)
+    slots = []
+    for entries, winner in zip(network, winners[:, 1]):
+        offered = [NULL if entry == NULL else int(pool.words[first + entry]) for first, entry in zip(firsts, entries)]
+        scores = {
+            pool.spelling[max(word, 0)]: score_of(word, entries, firsts, pool.words, pool.numbers, votes, rule)
+            for word in offered
+        }
+        slots.append(Slot([pool.spelling[max(word, 0)] for word in offered], scores, pool.spelling[max(winner, 0)]))
+    return slots
 
 
 def rover(

@@ -9,7 +9,7 @@ import numpy as np
 
 from hushvote.arrays import Array, seeded
 from hushvote.errors import UserError
-from hushvote.fusion.diversity import Contest, fuse_conditions, mean_distances, mean_wers, pairwise_diversity
+from hushvote.fusion.diversity import Ensemble, fuse_conditions, mean_distances, mean_wers, pairwise_diversity
 from hushvote.fusion.rover import matched_among, rover
 from hushvote.fusion.voting import BY_FREQUENCY, PAPER_VOTINGS, Voting
 from hushvote.transcripts.hypotheses import Hypotheses
@@ -51,7 +51,7 @@ def correlations(estimates: Array, truth: Array) -> dict[str, float | None]:
     return {name: float(test(estimates, truth).statistic) if varies else None for name, test in tests.items()}
 
 
-def tune_voting(dev: Sequence[Contest], subsets: Array) -> Voting:
+def tune_voting(dev: Sequence[Ensemble], subsets: Array) -> Voting:
     return min(PAPER_VOTINGS, key=lambda voting: fuse_conditions(dev, subsets, voting).wer.mean())
 
 
@@ -72,7 +72,7 @@ def best_by_pairs(system_wers: Array, distances: Array, gamma: float, size: int,
 
 
 def candidates(
-    dev: Sequence[Contest], test: Sequence[Contest], size: int, voting: Voting, most: int = MOST_FUSED
+    dev: Sequence[Ensemble], test: Sequence[Ensemble], size: int, voting: Voting, most: int = MOST_FUSED
 ) -> Array:
     """The subsets to fuse exactly, in merge order: all of them if there are at most `most`.
 
@@ -89,12 +89,11 @@ def candidates(
     return np.unique(np.concatenate([shortlist, drawn]), axis=0)
 
 
-def voting_and_candidates(dev: Sequence[Contest], test: Sequence[Contest], size: int) -> tuple[Voting, Array]:
+def voting_for(dev: Sequence[Ensemble], test: Sequence[Ensemble], size: int) -> Voting:
     """Systems without confidences vote by frequency."""
-    voting = BY_FREQUENCY
-    if all(system.has_confidences for contest in (*dev, *test) for system in contest.systems):
-        voting = tune_voting(dev, drawn_subsets(mean_wers(dev), size, VOTING_SAMPLE))
-    return voting, candidates(dev, test, size, voting)
+    if all(system.has_confidences for ensemble in (*dev, *test) for system in ensemble.systems):
+        return tune_voting(dev, drawn_subsets(mean_wers(dev), size, VOTING_SAMPLE))
+    return BY_FREQUENCY
 
 
 @dataclass(frozen=True)
@@ -119,13 +118,14 @@ def select_subset(
     if not 1 <= size <= len(dev):
         raise UserError(f"cannot choose {size} of {len(dev)} systems")
     references, systems, notices = matched(references, list(dev.values()), scoring, strict=True)
-    on_dev = on_test = Contest(systems, references, scoring)
+    on_dev = on_test = Ensemble(systems, references, scoring)
     if test is not None:
         if missing := [name for name in dev if name not in test]:
             raise UserError(f"{missing[0]} is among the dev systems, but not among those for test")
         systems, more_notices = matched_among([test[name] for name in dev], scoring, strict=True)
-        on_test, notices = Contest(systems, None, scoring), notices + more_notices
-    voting, subsets = voting_and_candidates([on_dev], [on_test], size)
+        on_test, notices = Ensemble(systems, None, scoring), notices + more_notices
+    voting = voting_for([on_dev], [on_test], size)
+    subsets = candidates([on_dev], [on_test], size, voting)
     wers, fused = on_dev.system_wers(), on_dev.fuse(subsets, voting)
     gamma = fit_gamma(wers, subsets, fused.diversity, fused.wer)
     predicted = predict(wers, subsets, gamma, (fused if test is None else on_test.fuse(subsets, voting)).diversity)

@@ -20,6 +20,15 @@ class Voting:
             raise UserError(f"voting needs a method among {', '.join(METHODS)} and an alpha from 0 to 1")
 
 
+@dataclass(frozen=True)
+class Slot:
+    """How one place in an utterance was decided. NULL is the empty string."""
+
+    offered: list[str]  # by each member
+    scores: dict[str, float]
+    winner: str
+
+
 BY_FREQUENCY = Voting()
 PAPER_ALPHA = 0.7
 # The fusion paper names neither its confidence method nor NULL's confidence, so dev chooses among these.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,11 +16,20 @@ SCALE = 0.4  # on the log densities
 STEPS, STRIDE = 3, 3  # EM steps, on every third frame
 AUDITION_UTTERANCES, AUDITION_FRAMES = 6, 64
 
-# How firmly each part of a shift is held, as a precision: the level of each utterance, the shape that all
-# components share, and each component's own. Speech levels keep near their mean; noise levels are free.
+
+class Priors(NamedTuple):
+    """How firmly each part of a shift is held, as a precision."""
+
+    level: float  # of each utterance
+    shape: float  # that all components share
+    own: float  # of each component
+
+
 FIXED = np.inf
-SPEECH_PRIORS = (30, 10, FIXED)
-AUDITION_PRIORS, FIRST_PRIORS, NOISE_PRIORS = (0, 300, FIXED), (0, 30, FIXED), (0, 30, 100)
+SPEECH_PRIORS = Priors(level=30, shape=10, own=FIXED)  # speech levels keep near their mean; noise levels are free
+AUDITION_PRIORS = Priors(level=0, shape=300, own=FIXED)
+FIRST_PRIORS = Priors(level=0, shape=30, own=FIXED)
+NOISE_PRIORS = Priors(level=0, shape=30, own=100)
 VARIANCE_PRIOR, LEAST_VARIANCE = 200, 0.05  # the first in frames
 LARGEST_STEP = 1.5
 
@@ -35,14 +45,15 @@ class Shift:
     def __getitem__(self, utterance: int) -> Array:
         return self.levels[utterance] + self.shared[0] + self.own[0]
 
-    def step(self, gradient: Array, curvature: Array, priors: Sequence[float]) -> None:
+    def step(self, gradient: Array, curvature: Array, priors: Priors) -> None:
         """One Gauss-Newton step on each part in turn. Shapes: (utterances, states, mixtures, bands)."""
         for part, prior in zip((self.levels, self.shared, self.own), priors):
             if prior != FIXED:
                 axes = tuple(axis for axis, size in enumerate(part.shape) if size == 1)
                 pull = prior * (part if part is self.own else part - part.mean())
                 move = (gradient.sum(axes, keepdims=True) - pull) / (curvature.sum(axes, keepdims=True) + prior + 1)
-                part += (move := np.clip(move, -LARGEST_STEP, LARGEST_STEP))
+                move = np.clip(move, -LARGEST_STEP, LARGEST_STEP)
+                part += move
                 gradient = gradient - curvature * move
 
 
@@ -63,7 +74,7 @@ class Fit:
     def pairs(self, utterance: int) -> Pairs:
         return Pairs(self.speech, self.noise, self.speech_shift[utterance], self.noise_shift[utterance])
 
-    def improve(self, observations: Sequence[Array], noise_priors: Sequence[float]) -> float:
+    def improve(self, observations: Sequence[Array], noise_priors: Priors) -> float:
         """One EM step on expanded frames. Returns their log likelihood before it."""
         total, speech_terms, noise_terms = 0.0, [], []
         for index, expanded in enumerate(observations):
@@ -77,7 +88,7 @@ class Fit:
         noise_gradient, noise_curvature, spread, counts = np.stack(noise_terms, axis=1)
         self.speech_shift.step(speech_gradient, speech_curvature, SPEECH_PRIORS)
         self.noise_shift.step(noise_gradient, noise_curvature, noise_priors)
-        if noise_priors[-1] != FIXED:
+        if noise_priors.own != FIXED:
             change = self.noise.variances**2 * spread.sum(axis=0) / (counts.sum(axis=0) + VARIANCE_PRIOR)
             self.noise = replace(self.noise, variances=np.maximum(self.noise.variances + change, LEAST_VARIANCE))
         return total
@@ -97,7 +108,9 @@ def _likeliest(speech: Hmm, noises: Sequence[Hmm], utterances: Sequence[Array]) 
 
     def audition(noise: Hmm) -> float:
         fit = Fit.guessed(coarse, noise, sample)
-        return [fit.improve(observations, AUDITION_PRIORS) for _ in range(STEPS)][-1]
+        for _ in range(STEPS):
+            log_likelihood = fit.improve(observations, AUDITION_PRIORS)
+        return log_likelihood
 
     return max(noises, key=audition)
 

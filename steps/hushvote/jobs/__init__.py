@@ -1,1 +1,1 @@
-"""Units of work: whether they are up to date, and running those that are not."""
+"""Jobs: whether they are up to date, and running those that are not."""

@@ -1,37 +1,44 @@
-"""Running jobs as arrays on a cluster: through Slurm, or through a Kaldi launcher such as queue.pl.
+"""Running batches as arrays on a cluster: through Slurm, or through a Kaldi launcher such as queue.pl.
 
 Workers report through the shared file system alone.
 """
 
 import contextlib
+import math
 import os
 import re
 import signal
 import subprocess
+import sys
 import time
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 from pathlib import Path
 
 from hushvote.errors import UserError
 from hushvote.files import write_lines
-from hushvote.jobs.job import Job, worker_command
+from hushvote.jobs.batch import Batch, worker_command
 from hushvote.jobs.ledger import STATE
 
-SUBMITTED = STATE / "slurm-job-name"
+SUBMITTED = STATE / "slurm-job-name"  # and, on a second line, the option that names its cluster
 POLL_SECONDS = 0.25
 
 
+def _new_name() -> str:
+    return f"hushvote-{uuid.uuid4().hex[:12]}"  # Grid Engine refuses a name that starts with a digit
+
+
 class Cluster(ABC):
-    """Deals jobs out over at most `tasks` array tasks."""
+    """Deals all batches that are ready over at most `tasks` array tasks, and waits for that array to end."""
 
     def __init__(self, command: list[str], *, tasks: int, caller: Path, logs: Path, nfs_wait: float) -> None:
         self.command, self.tasks, self.caller, self.logs, self.nfs_wait = command, tasks, caller, logs, nfs_wait
+        self.waiting: list[Batch] = []
+        self.deadline, self.script = math.inf, Path()
 
     @abstractmethod
-    def submit(self, script: Path, tasks: int, log_stem: Path) -> None:
-        """Start `bash script N` for N from 1 to `tasks`."""
+    def submit(self, script: Path, tasks: int) -> None:
+        """Start `bash script N` for N from 1 to `tasks`, with logs beside the script."""
 
     @abstractmethod
     def active(self) -> bool: ...
@@ -39,39 +46,54 @@ class Cluster(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
-    def run(self, jobs: list[Job]) -> Iterator[Job]:
-        """Yield each job as it ends."""
-        tasks, name = min(self.tasks, len(jobs)), uuid.uuid4().hex[:12]
-        self.logs.mkdir(parents=True, exist_ok=True)
-        script = (self.logs / f"{name}.sh").absolute()
-        shares = [worker_command(*(job.description for job in jobs[task::tasks])) for task in range(tasks)]
-        cases = [f"{number}) {share} ;;" for number, share in enumerate(shares, 1)]
-        write_lines(script, ["#!/usr/bin/env bash", 'case "${1:-$SLURM_ARRAY_TASK_ID}" in', *cases, "esac"])
-        self.submit(script, tasks, script.with_suffix(""))
+    def room(self, running: int) -> int:
+        return 0 if running else sys.maxsize
 
-        waiting, deadline = jobs, float("inf")
-        while waiting and time.monotonic() < deadline:
-            time.sleep(POLL_SECONDS)
-            if deadline == float("inf") and not self.active():
-                deadline = time.monotonic() + self.nfs_wait + POLL_SECONDS
-            ended = [job.made() is not None or job.failed() for job in waiting]
-            yield from (job for job, has_ended in zip(waiting, ended) if has_ended)
-            waiting = [job for job, has_ended in zip(waiting, ended) if not has_ended]
-        for job in waiting:
-            with job.log.open("a", encoding="utf-8") as log:
-                print(f"# The array ended without this job. Its own logs are {script.with_suffix('')}.*.log", file=log)
-            yield job
+    def start(self, batches: list[Batch]) -> None:
+        tasks = min(self.tasks, len(batches))
+        self.logs.mkdir(parents=True, exist_ok=True)
+        self.waiting, self.deadline, self.script = batches, math.inf, (self.logs / f"{_new_name()}.sh").absolute()
+        shares = [worker_command(*(batch.description for batch in batches[task::tasks])) for task in range(tasks)]
+        cases = [f"{number}) {share} ;;" for number, share in enumerate(shares, 1)]
+        write_lines(self.script, ["#!/bin/bash", 'case "${1:-$SLURM_ARRAY_TASK_ID}" in', *cases, "esac"])
+        self.submit(self.script, tasks)
+
+    def wait(self) -> list[Batch]:
+        time.sleep(POLL_SECONDS)
+        if self.deadline == math.inf and not self.active():
+            self.deadline = time.monotonic() + self.nfs_wait
+        is_late = time.monotonic() > self.deadline
+        ended = [batch for batch in self.waiting if batch.made() is not None or batch.failed()]
+        self.waiting = [batch for batch in self.waiting if batch not in ended]
+        if not is_late:
+            return ended
+        for batch in self.waiting:
+            with batch.log.open("a", encoding="utf-8") as log:
+                print(f"# The array ended without this job. Its logs are {self.script.with_suffix('')}.*.log", file=log)
+        ended, self.waiting = ended + self.waiting, []
+        return ended
 
 
 class Launcher(Cluster):
     """Runs in the caller's directory, where such scripts look for path.sh and conf/queue.conf."""
 
     process: subprocess.Popen[bytes] | None = None
+    link: Path | None = None
 
-    def submit(self, script: Path, tasks: int, log_stem: Path) -> None:
+    def _plain_path(self, folder: Path) -> Path:
+        """Kaldi's launchers leave paths unquoted and replace JOB in them, so an awkward one goes through a link."""
+        if re.fullmatch(r"[\w./+-]+", str(folder), re.ASCII) and "JOB" not in str(folder):
+            return folder
+        if not self.link:
+            self.link = self.caller / f".{_new_name()}"
+            self.link.symlink_to(folder)
+        return Path(self.link.name)
+
+    def submit(self, script: Path, tasks: int) -> None:
         if self.process:
             self.process.wait()
-        arguments = [f"JOB=1:{tasks}", f"{log_stem}.JOB.log", "bash", str(script), "JOB"]
+        script = self._plain_path(script.parent) / script.name
+        arguments = [f"JOB=1:{tasks}", f"{script.with_suffix('')}.JOB.log", "bash", str(script), "JOB"]
         try:
             self.process = subprocess.Popen([*self.command, *arguments], cwd=self.caller, process_group=0)
         except OSError as error:
@@ -86,6 +108,8 @@ class Launcher(Cluster):
                 self.process.wait(1)
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(self.process.pid, signal.SIGTERM)
+        if self.link:
+            self.link.unlink()
 
 
 def _slurm(*command: str, cwd: Path | None = None) -> str:
@@ -101,8 +125,9 @@ def _slurm(*command: str, cwd: Path | None = None) -> str:
 def cancel_leftovers() -> None:
     """Cancel the Slurm jobs that this work directory still has, such as those of a run that was killed."""
     if SUBMITTED.exists():
-        if name := SUBMITTED.read_text():
-            _slurm("scancel", f"--name={name}")
+        if words := SUBMITTED.read_text().split():
+            name, *clusters = words
+            _slurm("scancel", *clusters, f"--name={name}")
         SUBMITTED.unlink()
 
 
@@ -112,17 +137,28 @@ class Slurm(Cluster):
     name = ""
     next_query = 0.0
 
-    def run(self, jobs: list[Job]) -> Iterator[Job]:
-        if not self.name:
-            if limit := re.search(r"MaxArraySize\s*=\s*(\d+)", _slurm("scontrol", "show", "config")):
-                self.tasks = min(self.tasks, max(int(limit[1]) - 1, 1))
-            # The name is on disk before anything is submitted, so that no job can be lost track of.
-            self.name = f"hushvote-{uuid.uuid4().hex[:12]}"
-            SUBMITTED.write_text(self.name)
-        return super().run(jobs)
+    @property
+    def clusters(self) -> list[str]:
+        """sbatch's choice of cluster, which Slurm's other programs must be told too."""
+        named = re.findall(r"(?:^| )(?:-M ?|--clusters?[ =])(\S+)", " ".join(self.command))
+        return [f"--clusters={each}" for each in named[-1:]]
 
-    def submit(self, script: Path, tasks: int, log_stem: Path) -> None:
-        log = str(log_stem).replace("%", "%%") + ".%a.log"
+    def _array_limit(self) -> int:
+        """scontrol asks one cluster at a time."""
+        each_cluster = [
+            [f"--clusters={name}"] for option in self.clusters for name in option.partition("=")[2].split(",")
+        ]
+        settings = "".join(_slurm("scontrol", *option, "show", "config") for option in each_cluster or [[]])
+        return min((int(size) - 1 for size in re.findall(r"MaxArraySize\s*=\s*(\d+)", settings)), default=self.tasks)
+
+    def start(self, batches: list[Batch]) -> None:
+        if not self.name:
+            self.tasks, self.name = max(min(self.tasks, self._array_limit()), 1), _new_name()
+            write_lines(SUBMITTED, [self.name, *self.clusters])  # before anything is submitted, so that no job is lost
+        super().start(batches)
+
+    def submit(self, script: Path, tasks: int) -> None:
+        log = str(script.with_suffix("")).replace("%", "%%") + ".%a.log"
         ours = [f"--job-name={self.name}", f"--array=1-{tasks}", f"--output={log}"]
         _slurm("sbatch", *self.command[1:], *ours, str(script), cwd=self.caller)
 
@@ -131,7 +167,8 @@ class Slurm(Cluster):
             return True
         self.next_query = time.monotonic() + 5  # spare the controller
         try:
-            return bool(_slurm("squeue", "--noheader", f"--name={self.name}").strip())
+            # --all shows hidden partitions. With --clusters there are headings even without a job.
+            return self.name in _slurm("squeue", "--all", *self.clusters, "--format=%j", f"--name={self.name}")
         except UserError:  # a busy controller says nothing about the jobs
             return True
 

@@ -50,6 +50,9 @@ class FileCache:
         """Saves reading a file whose digest the job that wrote it has given."""
         self.entries[_key(path, digest_file)], self.changed = [*_state_of(path), digest], True
 
+    def remember(self, fact: str) -> None:
+        self.entries[fact], self.changed = [], True
+
     def save(self) -> None:
         if self.changed:
             with contextlib.suppress(OSError):  # it only saves time, and a full disk has its own message

@@ -1,75 +1,35 @@
-"""A job: the units that one worker takes, described in a file beside its log."""
+"""The unit of work."""
 
-import shlex
-import sys
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
 
-from hushvote.errors import UserError
-from hushvote.files import read_json, write_json
-from hushvote.jobs.unit import Unit
-from hushvote.places import PACKAGE
-
-WORKER = "hushvote.jobs.worker"
-RECEIPT = "receipt.json"
-ENDING = "# Ended with exit code"
+from hushvote.values import NOTE
 
 
-def worker_command(*descriptions: Path) -> str:
-    """The shell command that runs these jobs one after another."""
-    worker = [sys.executable, "-P", "-Xutf8", "-m", WORKER, *map(str, descriptions)]
-    environment = f"PYTHONPATH={shlex.quote(str(PACKAGE.parent))} OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1"
-    return f"cd {shlex.quote(str(Path.cwd()))} && {environment} {shlex.join(worker)}"
+@dataclass(frozen=True, kw_only=True)
+class Job(ABC):
+    """Fills the folder `output`. It is redone when its code or a field changes, unless the field is a `NOTE`.
 
+    A `Path` anywhere in a field is an input, and counts by its content. A relative one lies in the work directory,
+    where it names another job's output or a file in that.
+    """
 
-@dataclass(frozen=True)
-class Job:
-    units: list[Unit]
-    log: Path
-    scratch: Path  # unit i writes to scratch/i; the worker adds the receipt last
+    output: Path = field(metadata=NOTE)
+    work: float = field(default=1, metadata=NOTE)  # roughly, in seconds; it orders jobs and tells the time left
+
+    @abstractmethod
+    def run(self, out: Path) -> None:
+        """Write the results into the empty folder `out`, which then takes the place of `output`."""
 
     @property
-    def description(self) -> Path:
-        return self.log.with_suffix(".json")
+    def batch(self) -> Path:
+        """Jobs with the same batch go to one worker, so that `run_together` can share their work."""
+        return self.output
 
-    def _refuse_foreign_files(self) -> None:
-        if self.log.exists():
-            with self.log.open(encoding="utf-8", errors="replace") as log:
-                if not (line := log.readline()) or WORKER in line:
-                    return
-        for path in (self.log, self.description):
-            if path.exists():
-                raise UserError(f"{path.absolute()} was not made by the recipe and is in its way; move it")
-
-    def describe(self) -> None:
-        self._refuse_foreign_files()
-        self.log.parent.mkdir(parents=True, exist_ok=True)
-        self.log.write_text(f"# {worker_command(self.description)}\n", encoding="utf-8")
-        calls = [{"inputs": unit.inputs, "values": {**unit.settings, **unit.notes}} for unit in self.units]
-        first = self.units[0]
-        write_json(
-            self.description,
-            {"task": first.task, "batch": bool(first.batch), "scratch": str(self.scratch), "calls": calls},
-        )
-
-    def made(self) -> list[dict[str, str]] | None:
-        """Each unit's files with their digests, once all of them can be seen from here."""
-        try:
-            made = read_json(self.scratch / RECEIPT)
-        except FileNotFoundError:
-            return None
-        seen = all((self.scratch / str(index) / name).exists() for index, files in enumerate(made) for name in files)
-        return made if seen else None
-
-    def log_tail(self, lines: int = 20) -> list[str]:
-        return self.log.read_text(encoding="utf-8", errors="replace").splitlines()[-lines:]
-
-    def failed(self) -> bool:
-        last = "".join(self.log_tail(1))
-        return last.startswith(ENDING) and not last.startswith(f"{ENDING} 0 ")
-
-    def close_log(self) -> None:
-        """End the log of a worker that could not."""
-        if not any(line.startswith(ENDING) for line in self.log_tail(1)):
-            with self.log.open("a", encoding="utf-8") as log:
-                print(f"{ENDING} 137 (assumed: the job was killed, cancelled or never started)", file=log)
+    @classmethod
+    def run_together(cls, jobs: Sequence[Self], outs: Sequence[Path]) -> None:
+        for job, out in zip(jobs, outs):
+            job.run(out)

@@ -6,12 +6,12 @@ import os
 import queue
 import signal
 import threading
-from collections.abc import Collection, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.connection import wait
 
 from hushvote.jobs import worker
-from hushvote.jobs.job import Job
+from hushvote.jobs.batch import Batch
 
 
 def _start_worker() -> None:
@@ -28,36 +28,32 @@ def _start_worker() -> None:
     threading.Thread(target=follow_parent, daemon=True).start()
 
 
-def _as_completed(futures: Collection[Future[int]]) -> Iterator[Future[int]]:
-    """Wakes now and then: a signal that lands on another thread is only handled once this one runs."""
-    ended: queue.SimpleQueue[Future[int]] = queue.SimpleQueue()
-    for future in futures:
-        future.add_done_callback(ended.put)
-    left = len(futures)
-    while left:
-        with contextlib.suppress(queue.Empty):
-            yield ended.get(timeout=0.2)
-            left -= 1
-
-
 class Local:
     def __init__(self, workers: int) -> None:
         self.workers = workers
         self.pool: ProcessPoolExecutor | None = None
         self.groups: set[int] = set()
+        self.finished: queue.SimpleQueue[Batch] = queue.SimpleQueue()
 
-    def run(self, jobs: list[Job]) -> Iterator[Job]:
-        """Yield each job as it ends. After a failure, jobs that have not started are dropped."""
+    def room(self, running: int) -> int:
+        return self.workers - running
+
+    def start(self, batches: list[Batch]) -> None:
         # Spawned workers start on demand, and inherit neither the lock nor each other's sentinels.
         self.pool = self.pool or ProcessPoolExecutor(self.workers, multiprocessing.get_context("spawn"), _start_worker)
-        futures = {self.pool.submit(worker.run, job.description): job for job in jobs}
+        for batch in batches:
+            try:
+                future = self.pool.submit(worker.run, batch.description)
+                future.add_done_callback(lambda _, batch=batch: self.finished.put(batch))  # type: ignore[misc]
+            except BrokenProcessPool:  # a worker was killed while idle
+                self.finished.put(batch)
         self.groups |= {child.pid for child in multiprocessing.active_children() if child.pid}
-        for future in _as_completed(futures):
-            if not future.cancelled():
-                if future.exception() or future.result():
-                    for other in futures:
-                        other.cancel()
-                yield futures[future]
+
+    def wait(self) -> list[Batch]:
+        """Wakes now and then: a signal that lands on another thread is only handled once this one runs."""
+        with contextlib.suppress(queue.Empty):
+            return [self.finished.get(timeout=0.2)]
+        return []
 
     def close(self) -> None:
         for child in multiprocessing.active_children():

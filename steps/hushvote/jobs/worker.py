@@ -1,55 +1,40 @@
-"""Runs jobs from their descriptions, alike on this machine and on a cluster."""
+"""Runs batches from their descriptions, alike on this machine and on a cluster."""
 
-import importlib
 import os
+import pickle
 import shutil
 import sys
 import time
 import traceback
 from pathlib import Path
-from typing import Any
 
 from hushvote.errors import UserError
-from hushvote.files import digest_file, read_json, write_json
-from hushvote.jobs.job import ENDING, RECEIPT
+from hushvote.files import digest_file, write_json
+from hushvote.jobs.batch import ENDING, RECEIPT, Batch
 
 
-def _as_paths(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: Path(path) for name, path in value.items()}
-    return Path(value) if isinstance(value, str) else list(map(Path, value))
-
-
-def _call(description: dict[str, Any]) -> list[dict[str, str]]:
-    module, _, function = description["task"].partition(":")
-    task = getattr(importlib.import_module(module), function)
-    calls = []
-    for index, call in enumerate(description["calls"]):
-        out = Path(description["scratch"], str(index))
-        shutil.rmtree(out, ignore_errors=True)  # a scheduler may start a job again
+def _files_made_by(batch: Batch) -> list[dict[str, str]]:
+    os.environ.update(batch.environment)
+    shutil.rmtree(batch.scratch, ignore_errors=True)  # a scheduler may start a job again
+    outs = [batch.scratch / str(index) for index in range(len(batch.jobs))]
+    for out in outs:
         out.mkdir(parents=True)
-        calls.append(
-            {"out": out, **{name: _as_paths(value) for name, value in call["inputs"].items()}, **call["values"]}
-        )
-    if description["batch"]:
-        task(calls)
-    else:
-        task(**calls[0])
+    type(batch.jobs[0]).run_together(batch.jobs, outs)
     return [
         {str(path.relative_to(out)): digest_file(path) for path in sorted(out.rglob("*")) if path.is_file()}
-        for out in (call["out"] for call in calls)
+        for out in outs
     ]
 
 
-def run(path: Path) -> int:
-    """Run one job, with all that it and its programs print going to its log. Returns its exit code."""
-    started, description = time.monotonic(), read_json(path)
-    with path.with_suffix(".log").open("a") as log:
+def run(description: Path) -> int:
+    """Run one batch, with all that it and its programs print going to its log. Returns its exit code."""
+    started, batch = time.monotonic(), pickle.loads(description.read_bytes())
+    with batch.log.open("a") as log:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
     made = None
     try:
-        made = _call(description)
+        made = _files_made_by(batch)
     except (UserError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
     except Exception:
@@ -57,7 +42,7 @@ def run(path: Path) -> int:
     code = int(made is None)
     print(f"{ENDING} {code} after {time.monotonic() - started:.1f} s", flush=True)
     if made is not None:
-        write_json(Path(description["scratch"], RECEIPT), made)
+        write_json(batch.scratch / RECEIPT, made)
     return code
 
 

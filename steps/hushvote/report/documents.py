@@ -1,68 +1,65 @@
-"""RESULTS.md, report.html and tables.tex, from the templates."""
+"""The files of exp/results: the CSVs, RESULTS.md, report.html and tables.tex."""
 
-import re
 from pathlib import Path
 
 import jinja2
 
-from hushvote.report.cells import Table
-from hushvote.report.claims import answer, claims, warnings
+from hushvote.report import tables
+from hushvote.report.claims import claims
 from hushvote.report.figures import write_figures
 from hushvote.report.listening import data_uri, load_samples
 from hushvote.report.results import Results
-from hushvote.report.tables import tables_by_section
+from hushvote.report.summary import answer, warnings
+from hushvote.report.table import as_markdown, csv_text, table_csv, table_latex, table_markdown
 
-SECTIONS = {"overview": "Overview", "fusion": "The fusion paper", "hmm": "The HMM paper", "beyond": "Beyond the papers"}
-LATEX = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
+# The papers' own experiments come first.
+SECTIONS = {
+    "fusion": ("The fusion paper", tables.fusion_paper),
+    "hmm": ("The HMM paper", tables.hmm_paper),
+    "overview": ("All systems", tables.overview),
+    "signal": ("How they sound", tables.signal),
 }
-LATEX |= {"|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"} | {mark: f"\\{mark}" for mark in "&%$#_{}"}
 
 
-def as_markdown(text: str) -> str:
-    return re.sub(r"[\\`*|\[\]$&~]|<(?! )|(?<!\w)_|_(?!\w)", lambda match: "\\" + match[0], text)
+def _write_csvs(results: Results, out: Path) -> None:
+    intervals = results.intervals.round({"wer": 2, "low": 2, "high": 2, "p_vs_cmn": 4})
+    for name, frame in {
+        "wer": results.wer,
+        "intervals": intervals,
+        "snr": results.snr,
+        "signal": results.signal,
+    }.items():
+        (out / f"{name}.csv").write_text(csv_text(frame), encoding="utf-8")
 
 
-def as_latex(text: str) -> str:
-    return text.translate(str.maketrans(LATEX))
-
-
-def markdown_table(table: Table) -> str:
-    """Padded, so that it also reads well in a terminal."""
-    rows = [list(map(as_markdown, row)) for row in (table.header, *([row.label, *row.cells] for row in table.rows))]
-    widths = [max(3, *map(len, column)) for column in zip(*rows)]
-    on_right = [table.numeric and column > 0 for column in range(len(widths))]
-    rows.insert(1, ["-" * (width - 1) + "-:"[right] for width, right in zip(widths, on_right)])
-    pads = [str.rjust if right else str.ljust for right in on_right]
-    lines = (" | ".join(pad(cell, width) for pad, cell, width in zip(pads, row, widths)) for row in rows)
-    return "\n".join(f"| {line} |" for line in lines)
-
-
-def write_report(results: Results, out: Path) -> None:
-    pictures, tables = write_figures(results, out), tables_by_section(results)
-    sections = [
-        {
-            "key": key,
-            "title": title,
-            "tables": tables[key],
-            "pictures": [each for each in pictures if each.section == key],
-        }
-        for key, title in SECTIONS.items()
-        if tables[key]
-    ]
+def write_report(results: Results, provenance: dict[str, str], out: Path) -> None:
+    _write_csvs(results, out)
+    pictures, cautions = write_figures(results, out), list(warnings(results))
+    sections = []
+    for key, (title, make_tables) in SECTIONS.items():
+        if (results.systems or make_tables is tables.hmm_paper) and (
+            made := [each for each in make_tables(results) if not each.frame.empty]
+        ):
+            sections.append(
+                {
+                    "key": key,
+                    "title": title,
+                    "tables": made,
+                    "pictures": [each for each in pictures if each.section == key],
+                }
+            )
     content = {
         "data": results.data_name(),
         "answer": answer(results),
-        "warnings": list(warnings(results)),
+        "warnings": cautions,
+        "notices": results.facts.notices,
         "claims": list(claims(results)),
         "sections": sections,
-        "details": tables["details"],
-        "samples": load_samples(results.samples) if results.samples else [],
-        "provenance": results.facts["provenance"],
+        "details": list(tables.details(results)) if results.systems else [],
+        "systems": results.systems,
+        "samples": load_samples(results.facts.samples) if results.facts.samples else [],
+        "citations": results.papers["citations"],
+        "provenance": provenance,
     }
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
@@ -74,8 +71,10 @@ def write_report(results: Results, out: Path) -> None:
     )
     environment.filters |= {
         "markdown": as_markdown,
-        "markdown_table": markdown_table,
-        "latex": as_latex,
+        "table_markdown": table_markdown,
+        "table_csv": table_csv,
+        "table_latex": lambda table: table_latex(table, cautions),
+        "text_uri": lambda text: data_uri(text.encode(), "text/plain;charset=utf-8"),
         "embedded": lambda picture: data_uri((out / f"{picture.name}.png").read_bytes(), "image/png"),
     }
     for name in ("RESULTS.md", "report.html", "tables.tex"):

@@ -1,142 +1,228 @@
-"""The report's tables, by section."""
+"""The report's tables."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from hushvote.report.cells import Row, Table, interval, number, p_value
-from hushvote.report.results import LADDER, MEAN, Results
+import pandas as pd
 
-ESTIMATES = {
-    "hd-delta0": "true ROVER WER",
-    "hd-delta1": "eq. 1, test WERs",
-    "hd-delta2": "eq. 1, dev WERs",
-    "pairwise-oracle": "pairwise distances, test WERs",
-    "pairwise": "pairwise distances, dev WERs",
+from hushvote.report.results import MEAN, Results
+from hushvote.report.table import Table
+from hushvote.report.wording import TOO_FEW, p_text, range_text
+
+MEAN_HEADING = "Mean of all"
+# By their names in summary.json: what ranks the subsets, and whether that has seen the test references.
+RANKINGS = {
+    "hd-delta0": ("their true WER", True),
+    "hd-delta1": ("test WERs and diversity", True),
+    "hd-delta2": ("dev WERs and diversity", False),
+    "pairwise-oracle": ("test WERs and pairwise distances", True),
+    "pairwise": ("dev WERs and pairwise distances", False),
 }
+MEASURES = {"si_sdr": ("SI-SDR", " (dB)", 1), "estoi": ("ESTOI", "", 3), "pesq": ("PESQ", "", 2)}  # name, unit, digits
 
 
-def _all_systems(results: Results) -> Table:
-    rows = []
-    for system in results.ranking:
-        test, dev, change = results.at(system), results.at(system, set_name="dev"), results.change(system)
-        against = (
-            ["", ""] if system == "cmn" else ["n/a" if change is None else f"{change:+.0f}%", p_value(test.p_vs_cmn)]
-        )
-        rows.append(Row(system, [number(test.wer), interval(test), *against, number(dev.wer)]))
-    note = f"Mean WER (%) over the conditions, on {results.data_name()}. Intervals and p come from how speakers differ."
-    return Table("All systems", note, ["System", "Test WER", "95% interval", "Against cmn", "p", "Dev WER"], rows)
-
-
-def _wers(results: Results, title: str, *systems: str) -> Table:
-    """Published figures get rows of their own where the conditions are the paper's, and else one column."""
-    published = results.published["wer"]["systems"]
-    compared = any(system in published for system in systems if system != "cmn")
-    in_a_column = compared and not results.like_aurora4
-    rows = []
-    for system in results.present(*systems):
-        wers = [results.at(system, condition) for condition in (*results.conditions, MEAN)]
-        cells = [number(each.wer) for each in wers]
-        if in_a_column:
-            cells.append(number(published[system][-1]) if system in published else "")
-        rows.append(
-            Row(system, cells, [f"95%: {interval(each)}; p against cmn {p_value(each.p_vs_cmn)}" for each in wers])
-        )
-        if compared and results.like_aurora4 and system in published:
-            rows.append(Row(system, list(map(number, published[system])), published=True))
-    header = ["System", *results.conditions, "Mean", *["Published mean"] * in_a_column]
-    source = " Published figures are the fusion paper's, on Aurora4." * compared
-    note = f"Test WER (%) on {results.data_name()}.{source}"
-    return Table(title, note, header, rows, mean_column=len(results.conditions))
-
-
-def _acoustic_models(results: Results) -> Table:
-    rows = [Row(system, list(LADDER[system])) for system in results.present(*LADDER)]
-    header = ["System", "Context", "Features", "Aligned by"]
-    return Table("Table 1. The acoustic models", "All are trained on clean speech.", header, rows, numeric=False)
-
-
-def _output_snrs(results: Results) -> Table:
-    noises, published, rows = list(dict.fromkeys(results.snr.noise)), results.published["snr"], []
-    for method, group in results.snr.groupby("method", sort=False):
-        cells = [cell for each in group.itertuples() for cell in (number(each.snr_out), number(each.stoi, 2))]
-        rows.append(Row(str(method), cells))
-        if method == "hmm" and published.keys() & noises:
-            cells = [cell for noise in noises for cell in (number(published.get(noise)), "")]
-            rows.append(Row("hmm", cells, published=True))
-    note = (
-        f"Output SNR (dB) and STOI from {results.snr.snr_in.mean():g} dB, on {results.data_name('snr_corpus')}. "
-        "Only hmm is told the noise and g. hmm-oracle is its filter built from the true spectra, and so its ceiling. "
-        "hmm-mmse uses its listening preset. Published figures are from -5 dB on TIMIT."
+def _of_systems(results: Results, key: str, title: str, note: str, frame: pd.DataFrame, **more: Any) -> Table:
+    """Each row is a system, and says what that is and how it was trained."""
+    systems = [results.systems[name] for name in frame.index]
+    frame = frame.assign(
+        **{
+            "Trained on": [each.trained_on for each in systems],
+            "Heard the noise": [each.heard_noise for each in systems],
+        }
     )
-    header = ["Method", *(f"{noise} {measure}" for noise in noises for measure in ("SNR", "STOI"))]
-    return Table("The HMM paper's experiment", note, header, rows)
-
-
-def _our_systems(results: Results) -> Table:
-    hmms = (system for system in results.choices if system.startswith("hmm"))
-    ours = results.present(*dict.fromkeys([*hmms, *results.facts["own_front_ends"], "best"]))
-    return _wers(results, "HMM front-ends, other front-ends and the best fusion", *["cmn"] * bool(ours), *ours)
-
-
-def _against_snr(results: Results) -> Table:
-    rows = [Row(each, list(map(number, results.wers_by_snr(each)))) for each in results.ranking if results.by_snr]
-    note = f"Test WER (%), the mean over noises, on {results.data_name()}."
-    return Table("WER against SNR", note, ["System", *results.by_snr], rows)
-
-
-def _subset_rankings(search: dict[str, Any]) -> Table:
-    best, gammas, rows = search["picks"]["hd-delta0"]["test_wer"], search["gammas"], []
-    for name, pick in search["picks"].items():
-        cells = [number(pick["spearman"], 2), number(pick["test_wer"], 2), f"{pick['test_wer'] - best:+.2f}"]
-        rows.append(Row(ESTIMATES[name], cells, system=name))
-    note = (
-        f"{search['fused']:,} of {search['possible']:,} subsets of HD's settings were fused exactly. "
-        f"Fitted on dev, gamma is {gammas['diversity']:.2f} for eq. 1 "
-        f"and {gammas['pairwise']:.2f} for pairwise distances, which need no ROVER."
+    about, oracles = (
+        {each.name: each.about for each in systems},
+        frozenset(each.name for each in systems if each.is_oracle),
     )
-    header = ["Ranked by", "Rank correlation", "WER of its pick", "From the oracle's"]
-    return Table("Ranking subsets", note, header, rows)
+    return Table(key, title, note, frame, about=about, oracles=oracles, **more)
 
 
-def _hd_settings(results: Results) -> Table:
-    rows = []
-    for name, values in results.facts["hd_grid"].items():
-        wers = (number(results.at(name, set_name=each).wer) for each in ("dev", "test"))
-        rows.append(Row(name, [*(f"{value:g}" for value in values.values()), *wers]))
-    header = ["System", *results.hd_parameters, "Dev", "Test"]
-    return Table("HD's settings", f"Mean WER (%) on {results.data_name()}.", header, rows)
+def _wers(results: Results, key: str, title: str, systems: Sequence[str]) -> Table:
+    present = [name for name in systems if name in results.systems]
+    wers, low, high = (
+        results.by_condition(column).loc[present].rename(columns={MEAN: MEAN_HEADING})
+        for column in ("wer", "low", "high")
+    )
+    intervals = pd.DataFrame(
+        {column: list(map(range_text, low[column], high[column])) for column in wers}, index=present
+    )
+    note = f"Test WER (%) on {results.setting}."
+    return _of_systems(results, key, title, note, wers, lowest_is_best=tuple(wers.columns), intervals=intervals)
 
 
-def _describe(choice: dict[str, Any]) -> str:
-    if "lm_weight" in choice:
-        edge = " (at the edge of the range tried)" * choice["at_edge"]
-        return f"LM weight {choice['lm_weight']:g}, penalty {choice['penalty']:g}{edge}"
-    members = ", ".join(choice["members"])
-    if voting := choice.get("voting"):
-        return (
-            f"{members}; {voting['method']}, alpha {voting['alpha']:g}, NULL confidence {voting['null_confidence']:g}"
-        )
-    return members
+def _ranking(results: Results) -> Table:
+    comparisons = {name: results.compare(name, results.baseline) for name in results.ranking}
+    tested = {name: each for name, each in comparisons.items() if name != results.baseline}
+    frame = pd.DataFrame(
+        {
+            "Dev WER": results.means("dev")[results.ranking],
+            "Test WER": results.means()[results.ranking],
+            f"Against {results.baseline}": pd.Series(
+                {name: each.difference for name, each in tested.items()}, dtype=float
+            ),
+            "95% interval": {name: range_text(each.low, each.high, "+") for name, each in tested.items()}
+            | {results.baseline: ""},
+            "p": {name: TOO_FEW if each.too_few else p_text(each.p) for name, each in tested.items()}
+            | {results.baseline: ""},
+        },
+        index=results.ranking,
+    )
+    note = f"Mean WER (%) on {results.setting}. The interval and p are those of the paired difference on test."
+    return _of_systems(
+        results, "ranking", "The systems, ranked on dev", note, frame, lowest_is_best=("Dev WER", "Test WER")
+    )
 
 
-def _choices(results: Results) -> Table:
-    rows = [Row(system, [_describe(choice)]) for system, choice in results.choices.items()]
-    note = "On dev, except for the oracles. Fusions list their members in merge order."
-    return Table("What was chosen", note, ["System", "Choice"], rows, numeric=False)
+def overview(results: Results) -> Iterator[Table]:
+    yield _ranking(results)
+    apart = [name for name in results.systems if name not in results.ranking and name not in results.facts.hd_grid]
+    yield _wers(results, "conditions", "Every system, by condition", [*results.ranking, *apart])
+    if len(results.snrs) > 1:
+        frame, note = results.by_snr(), f"Test WER (%) on {results.setting}, as the mean over the noises."
+        yield _of_systems(results, "snr", "WER against SNR", note, frame, lowest_is_best=tuple(frame.columns))
 
 
-def tables_by_section(results: Results) -> dict[str, list[Table]]:
-    sections = {
-        "overview": [_all_systems(results)],
-        "fusion": [
-            _acoustic_models(results),
-            _wers(results, "Table 2. The ladder, without denoising", *LADDER),
-            _wers(results, "Table 3. The denoisers", "cmn", "wf", "ss", "hd-star"),
-            _wers(results, "Table 4. Fusion", "hd", "hd-delta2", "hd-delta1", "hd-delta0", "wfr", "cfr", "cfr-dev"),
-        ],
-        "hmm": [] if results.snr.empty else [_output_snrs(results)],
-        "beyond": [_our_systems(results), _against_snr(results)],
-        "details": [_hd_settings(results), _choices(results)],
-    }
+def _subset_rankings(results: Results) -> Table:
+    search = results.search
+    picks = pd.DataFrame(search["picks"]).T.rename(index=lambda name: RANKINGS[name][0])
+    wers = picks["test_wer"].astype(float)
+    frame = pd.DataFrame(
+        {
+            "Rank correlation": picks["spearman"].astype(float),
+            "WER of its pick": wers,
+            "Above the best": wers - wers.min(),
+        }
+    )
+    note = (
+        "The paper's eq. 1 predicts a fusion's WER as its members' mean WER less gamma times their diversity, which is "
+        f"their mean distance from the fusion. {search['fused']:,} of {search['possible']:,} subsets were fused, on "
+        f"{results.setting}. Fitted on dev, gamma is {search['gammas']['diversity']:.2f}; for pairwise distances, "
+        f"which need no ROVER, it is {search['gammas']['pairwise']:.2f}."
+    )
+    oracles = frozenset(label for label, is_oracle in RANKINGS.values() if is_oracle)
+    return Table("subsets", "Ranking the subsets", note, frame, "Ranked by", dict.fromkeys(frame, 2), oracles=oracles)
+
+
+def fusion_paper(results: Results) -> Iterator[Table]:
+    ladder, published = results.papers["ladder"], results.papers["wer"]
+    rungs = {name: row for name, row in ladder.items() if name in results.systems}
+    frame = pd.DataFrame.from_dict(rungs, orient="index", columns=["Context", "Features", "Aligned by"])
+    yield Table("table1", "Table 1. The acoustic models", "All are trained on clean speech.", frame)
+    for number, (title, systems) in enumerate(results.papers["tables"].items(), 2):
+        ours = _wers(results, f"table{number}", title, systems)
+        yield ours
+        if not ours.frame.empty:
+            rows = {name: published["systems"][name] for name in systems if name in published["systems"]}
+            frame = pd.DataFrame.from_dict(rows, orient="index", columns=[*published["conditions"], MEAN_HEADING])
+            note = "Published by the fusion paper, not measured here: test WER (%) on Aurora4, at an SNR of 5 to 15 dB."
+            yield Table(
+                f"table{number}-published",
+                f"{title}, as published",
+                note,
+                frame,
+                oracles=ours.oracles,
+                is_published=True,
+            )
     if results.search:
-        sections["beyond"].append(_subset_rankings(results.search))
-    return {section: [table for table in tables if table.rows] for section, tables in sections.items()}
+        yield _subset_rankings(results)
+
+
+def hmm_paper(results: Results) -> Iterator[Table]:
+    if results.snr.empty:
+        return
+    measurements, published = results.facts.measurements, results.papers["snr"]
+    frame = pd.DataFrame(index=results.snr.method.unique())
+    for noise, rows in results.snr.groupby("noise", sort=False):
+        frame[[f"{noise} SNR", f"{noise} STOI"]] = rows.set_index("method")[["snr_out", "stoi"]]
+    note = (
+        f"Output SNR (dB) and STOI from an input SNR of {results.snr.snr_in.mean():g} dB, on "
+        f"{results.data_name(results.facts.snr_corpus)}. hmm-mmse has its settings for listening."
+    )
+    yield Table(
+        "hmm",
+        "The HMM paper's experiment",
+        note,
+        frame,
+        "Method",
+        digits=dict.fromkeys(frame.columns[1::2], 2),
+        highest_is_best=tuple(frame.columns),
+        about={each.method: each.about for each in measurements},
+        oracles=frozenset(each.method for each in measurements if each.is_oracle),
+    )
+    outputs = {f"{noise} SNR": snr for noise, snr in published["output"].items() if noise in set(results.snr.noise)}
+    if outputs and published["method"] in frame.index:
+        note = f"Published by the HMM paper, not measured here: output SNR (dB) on TIMIT, from {published['input']} dB."
+        frame = pd.DataFrame(outputs, index=[published["method"]])
+        yield Table(
+            "hmm-published", "The HMM paper's experiment, as published", note, frame, "Method", is_published=True
+        )
+
+
+def signal_means(results: Results, measure: str) -> pd.DataFrame:
+    """A row for each measured system, and a column for each added noise and for their mean."""
+    table = results.signal.pivot(index="front_end", columns="condition", values=measure)
+    rows = table.reindex(index=list(results.measured_singles.values()), columns=results.noisy_conditions)
+    rows = rows.set_axis(list(results.measured_singles)).rename_axis(columns=None)
+    return rows.assign(**{MEAN_HEADING: rows.mean(axis=1)})
+
+
+def signal(results: Results) -> Iterator[Table]:
+    front_ends = results.measured_singles
+    first_with = {front_end: system for system, front_end in reversed(front_ends.items())}
+    about = {
+        front_end: f"the front-end of {', '.join(name for name in front_ends if front_ends[name] == front_end)}"
+        for front_end in first_with
+    }
+    for measure, (name, unit, digits) in MEASURES.items():
+        if measure in results.signal and results.noisy_conditions and front_ends:
+            frame = signal_means(results, measure).rename(index=front_ends)
+            frame = frame[~frame.index.duplicated()]
+            note = f"{name}{unit} against the clean test speech, on {results.setting}. Higher is better."
+            yield Table(
+                measure.replace("_", "-"),
+                f"{name} of each front-end",
+                note,
+                frame,
+                "Front-end",
+                dict.fromkeys(frame, digits),
+                highest_is_best=tuple(frame.columns),
+                about=about,
+            )
+
+
+def describe_choice(choice: dict[str, Any]) -> str:
+    parts = []
+    if "members" in choice:
+        parts.append(", ".join(choice["members"]))
+    if "lm_weight" in choice:
+        edge = " (at the edge of the range tried)" if choice["at_edge"] else ""
+        parts.append(f"LM weight {choice['lm_weight']:g}, word penalty {choice['penalty']:g}{edge}")
+    if voting := choice.get("voting"):
+        parts.append(
+            f"NIST's {voting['method']}, alpha {voting['alpha']:g}, NULL confidence {voting['null_confidence']:g}"
+        )
+    return "; ".join(parts)
+
+
+def details(results: Results) -> Iterator[Table]:
+    if grid := results.facts.hd_grid:
+        settings = {name: ", ".join(f"{key} {value:g}" for key, value in each.items()) for name, each in grid.items()}
+        wers = _wers(results, "hd", "HD's settings, by condition", list(grid))
+        frame = wers.frame.assign(**{"Dev mean": results.means("dev")[list(grid)], "Setting": settings})
+        yield Table(
+            wers.key,
+            wers.title,
+            wers.note,
+            frame,
+            lowest_is_best=(*wers.lowest_is_best, "Dev mean"),
+            intervals=wers.intervals,
+        )
+    frame = pd.DataFrame({"Choice": {name: describe_choice(choice) for name, choice in results.choices.items()}})
+    note = "On dev, except for the oracles. A vote lists its members in the order in which they merge."
+    yield Table(
+        "choices",
+        "What was chosen",
+        note,
+        frame,
+        oracles=frozenset(name for name, each in results.systems.items() if each.is_oracle),
+    )

@@ -8,7 +8,8 @@ from hushvote.errors import UserError
 from hushvote.transcripts.alternatives import nearest_reading
 from hushvote.transcripts.hypotheses import Hypotheses, Segment, Word
 from hushvote.transcripts.matching import check_ids, on_common_ids
-from hushvote.transcripts.scoring import Scoring, resolved
+from hushvote.transcripts.rewriting import as_scored, resolved
+from hushvote.transcripts.scoring import Scoring
 from hushvote.transcripts.words import is_spoken
 
 Pairs = list[tuple[str, str]]  # (said, heard), with "" for a gap
@@ -98,8 +99,8 @@ def align(references: Hypotheses, hypotheses: Hypotheses, scoring: Scoring) -> l
     """Every reference against its hypothesis. Without one, it is all deletions."""
     import jiwer
 
-    references = scoring.apply(references)
-    sentences = list(_sentences(references, resolved(scoring.apply(hypotheses), references)))
+    references = as_scored(references, scoring)
+    sentences = list(_sentences(references, resolved(as_scored(hypotheses, scoring), references)))
     if not sentences:
         return []
     as_words = jiwer.ReduceToListOfListOfWords()

@@ -1,1 +1,0 @@
-"""Speech recognition; the only code that calls Kaldi."""

@@ -1,0 +1,1 @@
+"""The denoisers' signal processing: arrays in, arrays out."""

@@ -1,1 +1,0 @@
-"""One module per stage, which lists its units. Planning is light: nothing here imports numpy at the top."""

@@ -1,0 +1,1 @@
+"""Recognisers: from sound to words with times and confidences."""

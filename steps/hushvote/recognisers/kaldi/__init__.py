@@ -1,0 +1,1 @@
+"""The recogniser that the recipe trains; the only code that calls Kaldi."""

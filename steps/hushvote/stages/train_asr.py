@@ -1,0 +1,73 @@
+"""Stage 6: the ladder of acoustic models from mono0a to tri3b, HD's own tri3b, and their decoding graphs."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from hushvote.corpora.datadir import read_fields
+from hushvote.experiment import layout
+from hushvote.experiment.experiment import TRAINING_SET, Experiment
+from hushvote.files import write_lines
+from hushvote.jobs.job import Job
+from hushvote.recognisers.kaldi.settings import Training
+from hushvote.stages.kaldi_job import KaldiJob
+from hushvote.stages.make_features import mfcc_options
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainModel(KaldiJob):
+    mfcc: list[Path]
+    mfcc_options: list[str]
+    text: Path
+    utt2spk: Path
+    spk2utt: Path
+    lang: Path
+    aligned_by: Path | None
+    training: Training
+    size: tuple[int, int]
+    effort: float
+
+    def run(self, out: Path) -> None:
+        from hushvote.recognisers.kaldi.training import Trainer, TrainingData
+
+        data = TrainingData(out / "mfcc.ark", self.utt2spk, self.spk2utt, read_fields(self.text))
+        with data.mfcc.open("wb") as joined:
+            for shard in self.mfcc:
+                with shard.open("rb") as archive:
+                    shutil.copyfileobj(archive, joined)
+        Trainer(data, self.lang, out, size=self.size, effort=self.effort).train(self.training, self.aligned_by)
+        data.mfcc.unlink()
+        write_lines(out / "mfcc.conf", self.mfcc_options)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MakeGraph(KaldiJob):
+    lang: Path
+    model: Path
+
+    def run(self, out: Path) -> None:
+        from hushvote.recognisers.kaldi.graph import make_graph
+
+        make_graph(self.lang, self.model, out)
+
+
+def jobs(experiment: Experiment) -> Iterator[Job]:
+    for model in experiment.kaldi_models:
+        shards = experiment.shards_of(TRAINING_SET)
+        yield TrainModel(
+            output=layout.model(model.name),
+            work=sum(shard.seconds for shard in shards) / 50,
+            mfcc=[layout.features(model.front_end.name, shard.name) / "feats.ark" for shard in shards],
+            mfcc_options=mfcc_options(experiment),
+            text=TRAINING_SET.folder / "text",
+            utt2spk=TRAINING_SET.folder / "utt2spk",
+            spk2utt=TRAINING_SET.folder / "spk2utt",
+            lang=layout.LANG,
+            aligned_by=layout.model(model.aligned_by.name) if model.aligned_by else None,
+            training=model.training,
+            size=model.size,
+            effort=experiment.options.training_effort,
+        )
+    for name in dict.fromkeys(system.recogniser.name for system in experiment.decoded):
+        yield MakeGraph(output=layout.graph(name), work=3, lang=layout.LANG_TEST, model=layout.model(name))

@@ -1,1 +1,0 @@
-"""What units run: each task reads its inputs, calls the library and fills one output folder."""
