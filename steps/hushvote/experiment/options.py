@@ -159,7 +159,7 @@ class Options:
     first_stride: int = option(KALDI, "1", count, "frames that share likelihoods in those passes")
     lattice_search: tuple[float, int] = option(KALDI, "14/1500", search, "beam/max-active of the lattice pass")
     lattice_beam: float = option(KALDI, "4", number(float, 0.5), "the depth of the kept lattices")
-    share_first_passes: bool = option(KALDI, "true", boolean, "HD's settings share their fMLLR supervision")
+    share_first_passes: bool = option(KALDI, "false", boolean, "HD's settings share their fMLLR supervision")
     cross_adapted: tuple[str, ...] = option(
         KALDI,
         "hmm-mmse,hmm-mmse-fine,hmm-mmse-wiener",

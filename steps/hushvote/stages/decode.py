@@ -53,7 +53,9 @@ class Supervise(KaldiJob):
     first_passes: FirstPasses
 
     def run(self, out: Path) -> None:
-        _store(out / "ali.gz", self.shard.decoder().adapt_alone(self.first_passes))
+        from hushvote.recognisers.kaldi.decoding import format_alignments
+
+        _store(out / "ali.gz", format_alignments(self.shard.decoder().adapt_alone(self.first_passes)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,11 +70,12 @@ class Decode(KaldiJob):
     lang: Path = layout.LANG_TEST
 
     def run(self, out: Path) -> None:
+        from hushvote.recognisers.kaldi.decoding import parse_alignments
         from hushvote.transcripts.reading import read_hypotheses
 
         decoder = self.shard.decoder()
         if self.supervision:
-            decoder.adapt_to(gzip.decompress(self.supervision.read_bytes()))
+            decoder.adapt_to(parse_alignments(gzip.decompress(self.supervision.read_bytes())))
         elif self.other_words:
             decoder.adapt_to_words(read_hypotheses(self.other_words).text, self.first_passes, self.lang, out)
         else:

@@ -1,8 +1,10 @@
-"""Decoding with Kaldi's searches, on likelihoods that are computed here and piped to them."""
+"""Decoding some speakers: best-path passes that adapt the features to the model, then a pass that keeps lattices."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
@@ -10,9 +12,11 @@ from hushvote.arrays import Array
 from hushvote.recognisers.kaldi.archives import read_matrices, write_matrices
 from hushvote.recognisers.kaldi.features import transformed
 from hushvote.recognisers.kaldi.fmllr import estimate_fmllr
+from hushvote.recognisers.kaldi.fst import lattice_bytes, read_graph
 from hushvote.recognisers.kaldi.lang import as_numbers, phones_file
 from hushvote.recognisers.kaldi.likelihoods import load_gmms
-from hushvote.recognisers.kaldi.programs import STREAM, TEXT_STREAM, Feed, ark, call, run
+from hushvote.recognisers.kaldi.programs import STREAM, TEXT_STREAM, ark, call, run
+from hushvote.recognisers.kaldi.search import Lattice, Searcher
 from hushvote.recognisers.kaldi.settings import FirstPasses, LatticePass, Search
 
 SILENCE_WEIGHT = 0.01
@@ -23,40 +27,48 @@ def parse_alignments(archive: bytes) -> Alignments:
     return {key: np.array(ids, np.int32) for key, *ids in map(str.split, archive.decode().split("\n")[:-1])}
 
 
+def format_alignments(alignments: Alignments) -> bytes:
+    return "".join(f"{key} {' '.join(map(str, ids.tolist()))}\n" for key, ids in alignments.items()).encode()
+
+
+@functools.lru_cache(maxsize=1)  # a worker's jobs mostly share their graph
+def _searcher(model: Path, graph: Path) -> Searcher:
+    return Searcher(read_graph(graph / "HCLG.fst", load_gmms(model).pdfs))
+
+
+def _raw(lattice: Lattice, lm_weight: float) -> bytes:
+    links = lattice.links
+    return lattice_bytes(
+        links["source"], links["target"], lattice.arcs_of(links), links["acoustic"] * lm_weight, lattice.finals
+    )
+
+
 class Decoder:
-    """Decodes one archive of MFCCs. With a speaker-adapted model, `adapt` comes between the passes."""
+    """Decodes one archive of MFCCs. `speakers` lists each one's utterances."""
 
     def __init__(self, model: Path, graph: Path, mfcc: bytes, speakers: Sequence[Sequence[str]]) -> None:
-        self.speakers = speakers
-        self.model, self.graph = model / "final.mdl", graph / "HCLG.fst"
+        self.model, self.speakers = model / "final.mdl", speakers
+        self.searcher = _searcher(self.model.absolute(), graph.absolute())
         self.unadapted = dict(read_matrices(run(*transformed(model, STREAM), feed=mfcc)))
         self.features = dict(self.unadapted)
         self.final = load_gmms(self.model)
         self.is_adaptive = (model / "final.alimdl").exists()
         self.gmms = load_gmms(model / "final.alimdl") if self.is_adaptive else self.final
 
-    def _likelihoods(self, stride: int = 1) -> Feed:
-        def of(frames: Array) -> Array:
-            computed = self.gmms.log_likelihoods(frames[::stride])
-            return computed.repeat(stride, axis=0)[: len(frames)] if stride > 1 else computed
-
-        return lambda pipe: write_matrices(pipe, ((key, of(frames)) for key, frames in self.features.items()))
-
-    def best_paths(self, search: Search, stride: int = 1) -> bytes:
-        """Alignments of the best paths, which are all that fMLLR needs. `stride` frames share their likelihoods."""
-        arguments, feed = (self.model, self.graph, STREAM, "ark:/dev/null", TEXT_STREAM), self._likelihoods(stride)
-        return call(
-            "decode-faster-mapped",
-            *arguments,
-            allow_partial=True,
-            feed=feed,
-            acoustic_scale=1 / search.lm_weight,
-            beam=search.beam,
-            max_active=search.max_active,
+    def search(self, key: str, search: Search, *, lattice_beam: float = 0, stride: int = 1) -> Lattice:
+        """`stride` frames in a row share the likelihoods of the first."""
+        frames = self.features[key]
+        return self.searcher.search(
+            self.gmms.log_likelihoods(frames[::stride]), len(frames), stride, search, lattice_beam
         )
 
-    def align(self, words: Mapping[str, Sequence[str]], lang: Path, scratch: Path) -> bytes:
-        """Alignments of each utterance to the given words. One that cannot be aligned is left out."""
+    def best_paths(self, search: Search, stride: int = 1) -> Alignments:
+        """Their alignments are all that fMLLR needs."""
+        transitions = {key: self.search(key, search, stride=stride).best_path()["transition"] for key in self.features}
+        return {key: ids[ids > 0] for key, ids in transitions.items()}
+
+    def align(self, words: Mapping[str, Sequence[str]], lang: Path, scratch: Path) -> Alignments:
+        """Each utterance to the given words. One that cannot be aligned is left out."""
         text = as_numbers(((key, words.get(key, ())) for key in self.features), lang)
         graphs, sources = scratch / "graphs.ark", (self.model.with_name("tree"), self.model, lang / "L_disambig.fst")
         call(
@@ -67,11 +79,14 @@ class Decoder:
             read_disambig_syms=phones_file(lang, "disambig.int"),
             feed=text,
         )
+        likelihoods = ((key, self.gmms.log_likelihoods(frames)) for key, frames in self.features.items())
         arguments = self.model, ark(graphs), STREAM, TEXT_STREAM
         options = {"acoustic_scale": 0.1, "self_loop_scale": 0.1, "beam": 20, "retry_beam": 80}
-        alignments = call("align-compiled-mapped", *arguments, feed=self._likelihoods(), **options)
+        archive = call(
+            "align-compiled-mapped", *arguments, feed=lambda pipe: write_matrices(pipe, likelihoods), **options
+        )
         graphs.unlink()
-        return alignments
+        return parse_alignments(archive)
 
     def adapt(self, alignments: Alignments) -> None:
         """Estimate and apply a transform for each speaker's utterances."""
@@ -86,19 +101,18 @@ class Decoder:
                 self.features |= {key: self.unadapted[key] @ transform[:, :-1].T + transform[:, -1] for key in keys}
         self.gmms = self.final
 
-    def adapt_alone(self, passes: FirstPasses) -> bytes:
-        """Adapt to the decoder's own best paths. Returns the last alignments."""
-        alignments = b""
+    def adapt_alone(self, passes: FirstPasses) -> Alignments:
+        """Adapt to the decoder's own best paths, and return the last of them."""
+        alignments: Alignments = {}
         for _ in range(passes.count if self.is_adaptive else 0):
             alignments = self.best_paths(passes.search, passes.stride)
-            self.adapt(parse_alignments(alignments))
+            self.adapt(alignments)
         return alignments
 
-    def adapt_to(self, alignments: bytes) -> None:
+    def adapt_to(self, alignments: Alignments) -> None:
         """Adapt to given alignments: twice, as the Gaussians' posteriors improve with the transform."""
-        parsed = parse_alignments(alignments)
-        for _ in range(2):
-            self.adapt(parsed)
+        for _ in range(2 if self.is_adaptive else 0):
+            self.adapt(alignments)
 
     def adapt_to_words(
         self, words: Mapping[str, Sequence[str]], passes: FirstPasses, lang: Path, scratch: Path
@@ -108,7 +122,13 @@ class Decoder:
         self.adapt_to(self.align(words, lang, scratch))
 
     def lattices(self, settings: LatticePass) -> bytes:
-        search = settings.search
-        options = {"acoustic_scale": 1 / search.lm_weight, "beam": search.beam, "max_active": search.max_active}
-        options |= {"lattice_beam": settings.lattice_beam, "min_active": 20, "allow_partial": True}
-        return call("latgen-faster-mapped", self.model, self.graph, STREAM, STREAM, feed=self._likelihoods(), **options)
+        """As an archive, with each sequence of words once."""
+        search, beam = settings.search, settings.lattice_beam
+
+        def feed(pipe: IO[bytes]) -> None:
+            for key in self.features:
+                pipe.write(f"{key} ".encode() + _raw(self.search(key, search, lattice_beam=beam), search.lm_weight))
+
+        return call(
+            "lattice-determinize-pruned", STREAM, STREAM, acoustic_scale=1 / search.lm_weight, beam=beam, feed=feed
+        )

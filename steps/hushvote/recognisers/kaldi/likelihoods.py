@@ -10,7 +10,7 @@ from hushvote.arrays import Array
 from hushvote.hmm.densities import expand, sum_components
 from hushvote.recognisers.kaldi.programs import call
 
-BLOCK = 512
+BLOCK = 256
 
 
 @dataclass(frozen=True)
