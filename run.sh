@@ -20,10 +20,10 @@ HUSHVOTE_RUN=$(mktemp -d) # the options are read once, into this folder, where e
 export HUSHVOTE_RUN
 trap 'rm -rf "$HUSHVOTE_RUN"' EXIT
 settings=$("$python" "$recipe/steps/check_options.py" "$@")
-declare stage stop_stage setup_only dry_run work_dir
+declare stage stop_stage setup_only dry_run work_dir extras
 eval "$settings"
 
-install_everything
+install_everything "${extras[@]}"
 [[ $setup_only == false ]] || exit 0
 
 if [[ $dry_run == false ]]; then

@@ -19,18 +19,24 @@ find_python() {
   die "Python 3.11, 3.12 or 3.13 is needed on PATH; python3 is: $(python3 --version 2>&1)"
 }
 
+# Installs a file of requirements into .venv, unless it has been already.
+install_requirements() {
+  local venv=$recipe/.venv name=$1
+  [[ ! -f $venv/$name || $(<"$recipe/$name") != "$(<"$venv/$name")" ]] || return 0
+  echo "Installing the Python packages of $name into $venv" >&2
+  "$venv/bin/python" -m pip --version &>/dev/null || "$python" -m venv "$venv" ||
+    die "could not make $venv; on Debian and Ubuntu, Python needs the package python3-venv"
+  "$venv/bin/python" -m pip install --quiet --requirement "$recipe/$name" --constraint "$recipe/requirements.txt" ||
+    die "pip could not install $recipe/$name"
+  cp "$recipe/$name" "$venv/$name"
+}
+
+# The arguments are extras, such as `pretrained`.
 install_everything() {
-  local venv=$recipe/.venv
   if [[ -z ${HUSHVOTE_PYTHON:-} ]]; then
-    if [[ ! -f $venv/requirements.txt || $(<"$recipe/requirements.txt") != "$(<"$venv/requirements.txt")" ]]; then
-      echo "Installing the Python packages into $venv" >&2
-      "$venv/bin/python" -m pip --version &>/dev/null || "$python" -m venv "$venv" ||
-        die "could not make $venv; on Debian and Ubuntu, Python needs the package python3-venv"
-      "$venv/bin/python" -m pip install --quiet --requirement "$recipe/requirements.txt" ||
-        die "pip could not install $recipe/requirements.txt"
-      cp "$recipe/requirements.txt" "$venv/requirements.txt"
-    fi
-    python=$venv/bin/python
+    install_requirements requirements.txt
+    for extra; do install_requirements "requirements-$extra.txt"; done
+    python=$recipe/.venv/bin/python
   fi
   "$python" "$recipe/steps/install_tools.py"
 }

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from hushvote import cli
 from hushvote.experiment.config import options_of, read_request
+from hushvote.recognisers.ready_made import HF
 
 
 def main() -> None:
@@ -22,6 +23,11 @@ def main() -> None:
         request.save(Path(shared, "request.json"))
     for name in ("stage", "stop_stage", "setup_only", "dry_run"):
         print(f"{name}={str(getattr(options, name)).lower()}")
+    extras = {
+        "pretrained": any(each.text.startswith(HF) for each in options.recognisers.values()),
+        "pesq": options.pesq,
+    }
+    print(f"extras=({' '.join(name for name, is_needed in extras.items() if is_needed)})")
     print(f"work_dir={shlex.quote(str(options.work_dir))}")
     for name, value in request.environment.items():
         print(f"export {name}={shlex.quote(value)}")

@@ -4,12 +4,12 @@
 from pathlib import Path
 
 from hushvote import cli
-from hushvote.errors import Problems, notice
+from hushvote.errors import notice
 
 
 def main() -> None:
     parser = cli.Parser(__doc__)
-    parser.add_argument("--utt2spk", type=Path, metavar="FILE", help="the speakers, unless REF itself names them")
+    parser.add_utt2spk()
     parser.add_normalise()
     parser.add_argument("--case-sensitive", type=cli.boolean, default=False)
     parser.add_argument("reference", type=Path, metavar="REF")
@@ -17,7 +17,7 @@ def main() -> None:
     parser.add_argument("b", type=Path, metavar="HYP_B")
     options = parser.parse()
 
-    from hushvote.corpora.datadir import read_speakers
+    from hushvote.corpora.datadir import speakers_beside
     from hushvote.transcripts.comparing import compare_systems
     from hushvote.transcripts.reading import read_hypotheses
     from hushvote.transcripts.scoring import Scoring
@@ -29,12 +29,8 @@ def main() -> None:
     for message in notices:
         notice(message)
 
-    speakers = None
-    if (utt2spk := options.utt2spk or options.reference / "utt2spk").exists() or options.utt2spk:
-        problems = Problems()
-        speakers = {key: speaker for key, (speaker, _) in read_speakers(utt2spk, problems).items()}
-        problems.refuse()
-    elif not references.names_speakers:
+    speakers = speakers_beside(options.reference, options.utt2spk)
+    if speakers is None and not references.names_speakers:
         notice("without --utt2spk, each utterance counts as a speaker; if they share speakers, p is too small")
     comparison = compare_systems(references, a, b, scoring, speakers)
     print(f"A: {score(references, a, scoring)} {options.a}")

@@ -10,9 +10,10 @@ from hushvote.frontends.presets import read_presets, shipped_preset
 
 def main() -> None:
     parser = cli.Parser(__doc__)
-    parser.add_argument("--method", choices=read_presets(), required=True)
-    parser.add_argument("--models", type=Path, metavar="DIR", help="for the HMM methods: speech.npz and noise models")
-    parser.add_argument("--preset", choices=("recognition", "listening"), default="recognition", help="hmm-mmse's aim")
+    parser.add_argument("--method", choices=read_presets(), help="by default hmm-mmse, set for listening")
+    parser.add_argument("--models", type=Path, metavar="DIR", help="HMMs of your noises, and perhaps of your speech")
+    parser.add_argument("--preset", choices=("recognition", "listening"), help="hmm-mmse's aim")
+    parser.add_argument("--add-back", type=cli.share, default=0.0, metavar="SHARE", help="of the noisy signal [0]")
     parser.add_argument("input", type=Path, metavar="IN")
     parser.add_argument("output", type=Path, metavar="OUT")
     options = parser.parse()
@@ -25,7 +26,8 @@ def main() -> None:
 
     collection = Collection(options.input, output=options.output, all_channels=True)
     destination = Destination(collection, options.output)
-    denoiser = shipped_preset(options.method, listening=options.preset == "listening")
+    listening = options.preset == "listening" if options.preset else not options.method
+    denoiser = shipped_preset(options.method or "hmm-mmse", listening=listening, changes={"add_back": options.add_back})
     models = find_models(options.models, denoiser.hmm_features).load()
     for speaker in collection.speakers:
         forms = [form_of(each.source) for each in speaker]

@@ -12,7 +12,9 @@ from hushvote import cli
 def main() -> None:
     parser = cli.Parser(__doc__)
     parser.add_argument("--snr", type=cli.snr_range, required=True, help="dB: one value, or a range such as 5:15")
-    parser.add_argument("--part", choices=("all", "dev", "test"), default="all", help="of the noise; see train_hmm.py")
+    parser.add_argument(
+        "--part", choices=("all", "model", "dev", "test"), default="all", help="of the noise; model is for training"
+    )
     parser.add_argument("--seed", default="0", help="another one draws other stretches and SNRs")
     parser.add_argument("speech", type=Path, metavar="SPEECH")
     parser.add_argument("noise", type=Path, metavar="NOISE", help="a file, or a folder of clips")

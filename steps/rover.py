@@ -1,15 +1,27 @@
 #!/usr/bin/env python3
-"""Fuse hypotheses by NIST's ROVER. Inputs are in any format, and joined by id; their order decides ties."""
+"""Fuse several systems' transcripts, by NIST's ROVER or by a vote that is learnt on dev.
+
+Inputs are in any format, and joined by id. Under NIST's rules, their order decides ties.
+
+  rover.py -o OUT A B C                                    NIST's vote
+  rover.py --learn-from REF --save-vote V dev/A dev/B ...  learn a vote; -o is its cross-validated fusion of dev
+  rover.py --vote V -o OUT test/A test/B ...               apply it
+"""
 
 import argparse
 import gc
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hushvote import cli
 from hushvote.errors import notice
 from hushvote.files import refuse_overwriting
 from hushvote.fusion.voting import BY_FREQUENCY, METHODS, Voting
+from hushvote.transcripts.scoring import Scoring
+
+if TYPE_CHECKING:
+    from hushvote.transcripts.hypotheses import Hypotheses
 
 
 def parse() -> argparse.Namespace:
@@ -18,7 +30,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument(
         "-h", nargs=2, action="append", default=[], metavar=("FILE", "ctm"), help="an input, as NIST gives it"
     )
-    parser.add_argument("-o", type=Path, required=True, metavar="OUT", help="a CTM, or text if an input has no times")
+    parser.add_argument("-o", type=Path, metavar="OUT", help="a CTM, or text if an input has no times; - is stdout")
     parser.add_argument("-m", choices=METHODS, default=BY_FREQUENCY.method, help="how confidences count [%(default)s]")
     parser.add_argument(
         "-a",
@@ -41,36 +53,73 @@ def parse() -> argparse.Namespace:
         "--split", type=cli.boolean, default=True, help="cut at shared pauses first, as NIST does [true]"
     )
     parser.add_normalise()
+    parser.add_argument("--vote", type=Path, metavar="FILE", help="a learnt vote, in place of NIST's rules")
+    parser.add_argument("--learn-from", type=Path, metavar="REF", help="learn a vote from the inputs' reference")
+    parser.add_learning()
     parser.add_argument("files", type=Path, nargs="*", metavar="HYP")
     options = parser.parse()
     options.files = [*(Path(file) for file, _ in options.h), *options.files]
     if len(options.files) < 2 or any(kind != "ctm" for _, kind in options.h):
         parser.error("give at least two inputs, as HYP or as -h FILE ctm")
+    if not (options.o or options.save_vote):
+        parser.error("give -o OUT")
+    nists_rule, learning = ("m", "a", "c", "T", "split"), ("save_vote", "text", "utt2spk")
+    if options.vote:
+        parser.refuse_given(options, [*nists_rule, *learning, "learn_from", "normalise", "s"], "with --vote")
+    elif options.learn_from:
+        parser.refuse_given(options, nists_rule, "with --learn-from")
+    else:
+        parser.refuse_given(options, learning, "without --learn-from")
     return options
+
+
+def by_nists_rule(options: argparse.Namespace, systems: list["Hypotheses"]) -> tuple["Hypotheses", list[str]]:
+    from hushvote.fusion.rover import matched_among, rover
+    from hushvote.transcripts.rewriting import as_scored
+
+    scoring = Scoring(options.normalise, case_sensitive=options.s)
+    systems, notices = matched_among(systems, scoring)
+    if scoring.rewrites:
+        systems = [as_scored(each, scoring) for each in systems]
+    voting = Voting(options.m, options.a, options.c)
+    return rover(systems, voting, by_time=options.T, split=options.split, case_sensitive=options.s), notices
+
+
+def by_learnt_vote(options: argparse.Namespace, systems: list["Hypotheses"]) -> tuple["Hypotheses", list[str]]:
+    from hushvote.corpora.datadir import speakers_beside
+    from hushvote.fusion.learnt import read_vote
+    from hushvote.fusion.members import fuse_by, learn_from, member_names
+    from hushvote.transcripts.reading import read_hypotheses
+
+    members = dict(zip(member_names(options.files), systems))
+    if options.vote:
+        return fuse_by(read_vote(options.vote), members)
+    references = read_hypotheses(options.learn_from, is_reference=True)
+    text = read_hypotheses(options.text, is_reference=True) if options.text else None
+    speakers = speakers_beside(options.learn_from, options.utt2spk)
+    vote, fused, notices = learn_from(references, members, Scoring(options.normalise, options.s), speakers, text)
+    if options.save_vote:
+        vote.save(options.save_vote)
+    return fused, [*notices, f"the vote's cross-validated WER on dev is {vote.dev_wer:.2f}"]
 
 
 def main() -> None:
     options = parse()
-    refuse_overwriting([options.o], options.files)
+    inputs = [*options.files, options.vote, options.learn_from, options.text, options.utt2spk]
+    refuse_overwriting(filter(None, [options.o, options.save_vote]), filter(None, inputs))
     gc.disable()  # all that is read lives to the end, and looking through it again and again doubles the time
-    sys.modules["scipy"] = None  # type: ignore[assignment]  # or numba would load all of its linear algebra, unused
+    if not options.learn_from:
+        sys.modules["scipy"] = None  # type: ignore[assignment]  # or numba would load its linear algebra, unused
 
-    from hushvote.fusion.rover import matched_among, rover
     from hushvote.transcripts.reading import read_hypotheses
-    from hushvote.transcripts.rewriting import as_scored
-    from hushvote.transcripts.scoring import Scoring
     from hushvote.transcripts.writing import write_hypotheses
 
-    scoring = Scoring(options.normalise, case_sensitive=options.s)
-    systems, notices = matched_among([read_hypotheses(file) for file in options.files], scoring)
+    fuse = by_learnt_vote if options.vote or options.learn_from else by_nists_rule
+    fused, notices = fuse(options, [read_hypotheses(file) for file in options.files])
     for message in notices:
         notice(message)
-    if scoring.rewrites:
-        systems = [as_scored(each, scoring) for each in systems]
-    voting = Voting(options.m, options.a, options.c)
-    write_hypotheses(
-        options.o, rover(systems, voting, by_time=options.T, split=options.split, case_sensitive=options.s)
-    )
+    if options.o:
+        write_hypotheses(options.o, fused)
     gc.freeze()  # spares the last collection, at exit
 
 

@@ -23,16 +23,22 @@ def main() -> None:
     parser.add_argument("--size", type=cli.count, default=default("subset_size"), help="systems to pick [%(default)s]")
     parser.add_argument("--test-dir", type=Path, help="the same file names on test, where diversity is then measured")
     parser.add_argument("--output", type=Path, help="write the picked systems' fusion here (on test, if given)")
+    parser.add_argument("--rule", choices=("nist", "learnt"), default="nist", help="how they vote [%(default)s]")
+    parser.add_learning()
     parser.add_normalise()
     parser.add_argument("reference", type=Path, metavar="REF")
     parser.add_argument("dev_dir", type=Path, metavar="DEV_DIR")
     options = parser.parse()
-    outputs = [options.output] if options.output else []
+    if options.rule == "nist":
+        parser.refuse_given(options, ["save_vote", "text", "utt2spk"], "without --rule learnt")
     dev_files, test_files = (
         hypothesis_files(each, [options.reference]) for each in (options.dev_dir, options.test_dir or options.dev_dir)
     )
-    refuse_overwriting(outputs, [options.reference, *dev_files.values(), *test_files.values()])
+    inputs = [options.reference, options.text, options.utt2spk, *dev_files.values(), *test_files.values()]
+    refuse_overwriting(filter(None, [options.output, options.save_vote]), filter(None, inputs))
 
+    from hushvote.corpora.datadir import speakers_beside
+    from hushvote.fusion.members import fuse_by, learn_from, member_names
     from hushvote.fusion.selection import select_subset
     from hushvote.transcripts.reading import read_hypotheses
     from hushvote.transcripts.scoring import Scoring
@@ -41,15 +47,30 @@ def main() -> None:
     references = read_hypotheses(options.reference, is_reference=True)
     dev = {name: read_hypotheses(path) for name, path in dev_files.items()}
     test = {name: read_hypotheses(test_files[name]) for name in dev.keys() & test_files} if options.test_dir else None
-    choice, fused, notices = select_subset(references, dev, test, options.size, Scoring(options.normalise))
-    for message in notices:
+    scoring = Scoring(options.normalise)
+    choice, fused, notices = select_subset(references, dev, test, options.size, scoring)
+    notices.append(f"gamma is {choice.gamma:.3f}, and eq. 1 predicts a WER of {choice.predicted_wer:.2f}")
+    if options.rule == "learnt":
+        names = dict(zip(member_names([dev_files[file] for file in choice.members]), choice.members))
+        text = read_hypotheses(options.text, is_reference=True) if options.text else None
+        speakers = speakers_beside(options.reference, options.utt2spk)
+        members = {name: dev[file] for name, file in names.items()}
+        vote, fused, more_notices = learn_from(references, members, scoring, speakers, text)
+        notices += [*more_notices, f"the learnt vote's cross-validated WER on dev is {vote.dev_wer:.2f}"]
+        if test:
+            fused, _ = fuse_by(vote, {name: test[file] for name, file in names.items()})
+        if options.save_vote:
+            vote.save(options.save_vote)
+    else:
+        voting = choice.voting
+        notices.append(
+            f"fuse with: rover.py --split false -m {voting.method} -a {voting.alpha} -c {voting.null_confidence}"
+        )
+    for message in dict.fromkeys(notices):
         notice(message)
-    voting = choice.voting
-    notice(f"gamma is {choice.gamma:.3f}, and eq. 1 predicts a WER of {choice.predicted_wer:.2f}")
-    notice(f"fuse with: rover.py --split false -m {voting.method} -a {voting.alpha} -c {voting.null_confidence}")
     print(*choice.members, sep="\n")
-    for output in outputs:
-        write_hypotheses(output, fused.with_rising_starts())
+    if options.output:
+        write_hypotheses(options.output, fused.with_rising_starts())
 
 
 if __name__ == "__main__":

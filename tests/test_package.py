@@ -22,7 +22,8 @@ MAY_IMPORT = {
     "corpora": {"audio", "transcripts"},
     "frontends": {"audio", "hmm"},
     "recognisers": {"audio", "hmm", "corpora", "transcripts"},
-    "experiment": {"audio", "corpora", "transcripts", "frontends", "recognisers"},
+    "transcribing": {"audio", "corpora", "transcripts", "frontends", "recognisers", "fusion"},
+    "experiment": {"audio", "corpora", "transcripts", "frontends", "recognisers", "transcribing"},
 }
 LIBRARY = ROOT / "steps/hushvote"
 

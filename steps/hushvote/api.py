@@ -16,6 +16,8 @@ from hushvote.frontends.models import find_models
 from hushvote.frontends.own_rate import at_own_rate, enhance_channels
 from hushvote.frontends.presets import shipped_preset
 from hushvote.fusion import selection
+from hushvote.fusion.learnt import LearntVote, read_vote
+from hushvote.fusion.members import fuse_by, learn_from
 from hushvote.fusion.rover import matched_among
 from hushvote.fusion.rover import rover as fuse
 from hushvote.fusion.selection import Choice
@@ -35,13 +37,16 @@ __all__ = [
     "Comparison",
     "Errors",
     "Hypotheses",
+    "LearntVote",
     "UserError",
     "Voting",
     "align",
     "compare",
     "enhance",
+    "learn_vote",
     "mix_noise",
     "read_hypotheses",
+    "read_vote",
     "rover",
     "score",
     "select_subset",
@@ -92,6 +97,7 @@ def mix_noise(speech: Array, noise: Array, snr: float | tuple[float, float], *, 
 
 
 Transcript = Hypotheses | Text
+Systems = Sequence[Transcript] | Mapping[str, Transcript]
 
 
 def _hypotheses(words: Transcript, name: str) -> Hypotheses:
@@ -157,9 +163,31 @@ def compare(
     return compare_systems(said, first, second, scoring, speakers)
 
 
+def _members(systems: Systems) -> dict[str, Hypotheses]:
+    """A list's systems are named by their places."""
+    if isinstance(systems, Hypotheses):
+        raise UserError("expected a list of systems, not Hypotheses")
+    return _named(systems if isinstance(systems, Mapping) else {f"system {at}": s for at, s in enumerate(systems, 1)})
+
+
+def learn_vote(
+    references: Transcript,
+    systems: Systems,
+    speakers: Mapping[str, str] | None = None,
+    *,
+    text: Transcript | None = None,
+    normalise: str | None = None,
+) -> LearntVote:
+    """A vote for `rover`, from the systems' words on dev. It has `.dev_wer`, cross-validated, and `.save(path)`."""
+    said, context = _hypotheses(references, "the reference"), None if text is None else _hypotheses(text, "the text")
+    vote, _, notices = learn_from(said, _members(systems), Scoring(normalise), speakers, context)
+    _warn(notices)
+    return vote
+
+
 def rover(
-    systems: Sequence[Transcript],
-    voting: Voting = BY_FREQUENCY,
+    systems: Systems,
+    voting: Voting | LearntVote = BY_FREQUENCY,
     *,
     weights: Sequence[float] | None = None,
     by_time: bool = False,
@@ -167,11 +195,15 @@ def rover(
     normalise: str | None = None,
     case_sensitive: bool = False,
 ) -> Hypotheses:
-    """The systems' fusion; the earlier wins ties."""
-    if isinstance(systems, Hypotheses | Mapping):
-        raise UserError(f"expected a list of systems, not {type(systems).__name__}")
+    """The systems' fusion. Under NIST's rules the earlier wins ties; a learnt vote brings its own settings."""
+    if isinstance(voting, LearntVote):
+        if weights is not None or by_time or normalise or case_sensitive:
+            raise UserError("a learnt vote brings its own weights and normalisation, and aligns by words")
+        fused, notices = fuse_by(voting, _members(systems))
+        _warn(notices)
+        return fused
     scoring = Scoring(normalise, case_sensitive)
-    members, notices = matched_among([_hypotheses(each, f"system {at}") for at, each in enumerate(systems, 1)], scoring)
+    members, notices = matched_among(list(_members(systems).values()), scoring)
     _warn(notices)
     if scoring.rewrites:
         members = [as_scored(each, scoring) for each in members]
@@ -186,7 +218,10 @@ def select_subset(
     size: int,
     normalise: str | None = None,
 ) -> Choice:
-    """The named systems to fuse, by their WERs on dev and their diversity, which is measured on test if given."""
+    """The named systems to fuse, by their WERs on dev and their diversity, which is measured on test if given.
+
+    Its voting is NIST's. For ours, give its members to `learn_vote`.
+    """
     said, on_test = _hypotheses(references, "the reference"), None if test is None else _named(test)
     choice, _, notices = selection.select_subset(said, _named(dev), on_test, size, Scoring(normalise))
     _warn(notices)

@@ -67,6 +67,18 @@ class Parser(argparse.ArgumentParser):
     def add_normalise(self) -> None:
         self.add_argument("--normalise", choices=NORMALISATIONS, help=NORMALISE_HELP)
 
+    def add_utt2spk(self) -> None:
+        self.add_argument("--utt2spk", type=Path, metavar="FILE", help="the speakers, unless REF itself names them")
+
+    def add_learning(self) -> None:
+        self.add_argument("--save-vote", type=Path, metavar="FILE", help="keep the learnt vote, for rover.py --vote")
+        self.add_argument("--text", type=Path, metavar="FILE", help="training transcripts, for the words' context")
+        self.add_utt2spk()
+
+    def refuse_given(self, options: argparse.Namespace, names: Sequence[str], when: str) -> None:
+        for name in (name for name in names if getattr(options, name) != self.get_default(name)):
+            self.error(f"{'-' if len(name) == 1 else '--'}{name.replace('_', '-')} has no effect {when}")
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: error: {message} (see --help)\n")
 

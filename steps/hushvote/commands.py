@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 from hushvote.errors import UserError
 from hushvote.files import visible_files
+from hushvote.paths import cache
 from hushvote.values import NOTE
 
 PROBE_SECONDS, PROBE_NOISE = 3, 0.03  # the latter against the sample's peak
@@ -70,6 +71,20 @@ class Command:
     text: str
     files: tuple[Path, ...]  # that it names, or that the user has listed for it
     folder: str = field(metadata=NOTE)  # where it runs
+
+    @property
+    def _mark(self) -> Path:
+        return cache() / "own-commands" / hashlib.sha256(os.fsencode(f"{self.folder}\0{self.text}")).hexdigest()
+
+    @property
+    def is_own(self) -> bool:
+        """Whether this user has given it to a run. One that only stands in a folder may be anybody's."""
+        return self._mark.exists()
+
+    def mark_as_own(self) -> None:
+        with contextlib.suppress(OSError):  # a cache that cannot be written
+            self._mark.parent.mkdir(parents=True, exist_ok=True)
+            self._mark.touch()
 
     def arguments(self, sound: Path, output: Path) -> list[str]:
         return ["bash", "-c", f'{self.text} "$@"', "command", str(sound), str(output)]

@@ -7,6 +7,7 @@ import json
 import lzma
 import os
 import re
+import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -82,7 +83,10 @@ class Page:
 
 
 def write_text(path: Path, text: str) -> None:
-    """Write the file whole or not at all, compressed if its name says so."""
+    """Write the file whole or not at all, compressed if its name says so. The name `-` is standard output."""
+    if path == Path("-"):
+        sys.stdout.write(text)
+        return
     with replacing(path) as temporary, COMPRESSIONS.get(path.suffix.lower(), open)(temporary, "wb") as file:
         file.write(text.encode(errors="surrogateescape"))
 

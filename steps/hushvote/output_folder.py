@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hushvote.errors import UserError
-from hushvote.files import digest_file, read_lines, replacing
+from hushvote.files import digest_file, read_lines, replacing, visible_files
 
 RECORD = ".hushvote-written"  # a line of JSON for each file, added before the file takes its place
 FORMAT = 1
@@ -37,6 +37,10 @@ class OutputFolder:
                 raise UserError(
                     f"{file} was not written by hushvote, or has changed since; move it, or write somewhere else"
                 )
+
+    def remove_own(self, *folders: Path) -> None:
+        for file in filter(self.is_ours, [file for folder in folders for file in visible_files(folder)]):
+            file.unlink()
 
     @contextmanager
     def writing(self, file: Path) -> Iterator[Path]:

@@ -1,6 +1,7 @@
 """What we compute in Kaldi's place, against its own binaries, on the tiny run's tri3b."""
 
 import gzip
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,10 +9,13 @@ import pytest
 from hushvote.corpora.datadir import read_fields
 from hushvote.errors import UserError
 from hushvote.recognisers.kaldi.archives import read_matrices, write_matrices
-from hushvote.recognisers.kaldi.decoding import Decoder, parse_alignments
+from hushvote.recognisers.kaldi.coarse import coarsened
+from hushvote.recognisers.kaldi.decoding import Decoder, format_alignments, parse_alignments
 from hushvote.recognisers.kaldi.lattices import best_paths, confident_words
 from hushvote.recognisers.kaldi.programs import STREAM, TEXT_STREAM, ark, call, command, run
-from hushvote.recognisers.kaldi.settings import Search
+from hushvote.recognisers.kaldi.settings import FirstPasses, Search
+
+PASS = FirstPasses(1, Search(14, 10, 500), stride=1, gaussians=1)
 
 
 @pytest.fixture
@@ -36,8 +40,21 @@ def test_likelihoods(decoder, tmp_path):
         assert np.allclose(decoder.final.log_likelihoods(decoder.unadapted[key]), expected, rtol=1e-3, atol=0.02)
 
 
+def test_coarse_models_are_kaldis_mixed_down_ones(decoder, tmp_path):
+    """With one Gaussian to a pdf, both must agree. With all of them, nothing may change."""
+    pdfs, single = len(decoder.final.bounds) - 1, tmp_path / "single.mdl"
+    call("gmm-mixup", "exp/tri3b/final.mdl", "exp/tri3b/final.occs", single, mix_down=pdfs)
+    key, expected = next(iter(read_matrices(call("gmm-compute-likes", single, ark(tmp_path / "feats.ark"), STREAM))))
+    none, half, whole = (
+        coarsened(decoder.final, share).log_likelihoods(decoder.unadapted[key]) for share in (0, 0.6, 1)
+    )
+    assert np.allclose(none, expected, rtol=1e-3, atol=0.02)
+    assert np.allclose(whole, decoder.final.log_likelihoods(decoder.unadapted[key]), rtol=1e-3, atol=0.02)
+    assert 0 < np.abs(half - whole).mean() < np.abs(none - whole).mean()
+
+
 def test_fmllr(decoder, tmp_path):
-    alignments, features = decoder.best_paths(Search(14, 10, 500)), ark(tmp_path / "feats.ark")
+    alignments, features = decoder.best_paths(PASS), ark(tmp_path / "feats.ark")
     transforms = run(
         command("ali-to-post", STREAM, STREAM),
         command("weight-silence-post", 0.01, "1:2", "exp/tri3b/final.mdl", STREAM, STREAM),
@@ -50,10 +67,10 @@ def test_fmllr(decoder, tmp_path):
             STREAM,
             spk2utt="ark:data/test_clean/spk2utt",
         ),
-        feed=alignments,
+        feed=format_alignments(alignments),
     )
     speakers = read_fields(decoder.model.parents[2] / "data/test_clean/spk2utt")
-    decoder.adapt(parse_alignments(alignments))
+    decoder.adapt(alignments)
     for speaker, transform in read_matrices(transforms):
         frames = decoder.unadapted[speakers[speaker][0]]
         expected = frames @ transform[:, :-1].T + transform[:, -1]
@@ -62,9 +79,9 @@ def test_fmllr(decoder, tmp_path):
         )
 
 
-@pytest.mark.parametrize("stride", [2, 3])
-def test_shared_likelihoods_still_align_every_frame_and_nearly_alike(decoder, stride):
-    whole, strided = (parse_alignments(decoder.best_paths(Search(14, 10, 500), each)) for each in (1, stride))
+@pytest.mark.parametrize("stride", [1.5, 2])
+def test_skipping_frames_still_aligns_every_frame_and_nearly_alike(decoder, stride):
+    whole, strided = (decoder.best_paths(replace(PASS, stride=each)) for each in (1, stride))
     assert {key: len(ids) for key, ids in strided.items()} == {key: len(each) for key, each in decoder.features.items()}
     silences = [decoder.final.is_silence[np.concatenate(list(each.values()))] for each in (whole, strided)]
     assert 0.9 < np.mean(silences[0] == silences[1]) < 1

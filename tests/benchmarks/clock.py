@@ -1,13 +1,19 @@
-"""Wall-clock timing."""
+"""CPU time, which drifts less than the clock on the wall."""
 
+import resource
 import time
 
 
+def _cpu_seconds():
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
 def timed(work):
-    """Its seconds and its result."""
-    started = time.perf_counter()
+    """Its seconds, with those of the programs that it runs, and its result."""
+    started = _cpu_seconds()
     result = work()
-    return time.perf_counter() - started, result
+    return _cpu_seconds() - started, result
 
 
 def fastest(work, times=3):

@@ -1,32 +1,33 @@
-"""Decoding against stock Kaldi: the same model, LM and features, on all cores, from MFCCs to confidences.
+"""Decoding against stock Kaldi: the same model, LM and features, from MFCCs to words with confidences.
 
-Each side is scored at the LM weight and penalty that are best for it on what it decoded.
+Each side's beams, LM weight and word penalty are chosen on dev.
 """
 
 import contextlib
-import gzip
-import os
+import functools
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import stock
 from clock import timed
-from hushvote.tasks import decoding
-from hushvote.tasks.lang import decoding_lang
-from hushvote.tasks.tuning import choose_weights, hypotheses_of
 
+from hushvote import api
 from hushvote.corpora.datadir import read_fields
-from hushvote.files import read_json, write_lines
-from hushvote.fusion.rover import rover
-from hushvote.fusion.voting import Voting
+from hushvote.errors import Problems
+from hushvote.experiment import layout
+from hushvote.experiment.config import options_of, read_request
+from hushvote.experiment.experiment import Experiment
+from hushvote.experiment.inputs import find_inputs
+from hushvote.files import write_lines
 from hushvote.recognisers.kaldi.graph import make_graph
-from hushvote.recognisers.kaldi.lang import read_words
-from hushvote.recognisers.kaldi.programs import ark, call
-from hushvote.transcripts.wer import score
+from hushvote.recognisers.kaldi.programs import ark, call, quietly
+from hushvote.recognisers.kaldi.tuning import choose_weights, hypotheses_of
+from hushvote.stages import decode, prepare_data
+from hushvote.transcripts.scoring import Scoring
 
-LANG = Path("data/lang_test")
+MODEL, GRAPH = layout.model("tri3b"), layout.graph("tri3b")
 NARROWED = [
     (8, 300, 11, 700, 3),
     (9, 500, 12, 1000, 4),
@@ -34,139 +35,111 @@ NARROWED = [
     (10, 1000, 13, 2500, 5),
     (10, 1500, 13, 4000, 6),
 ]
-TOLERANCE = 1.02
-
-
-def recorded(system, part):
-    """The arguments with which the run itself decoded."""
-    job = read_json(Path(f"exp/log/exp/decode/{system}/{part}/1.json"))["calls"][0]
-    return {name: Path(path) for name, path in job["inputs"].items()} | job["values"]
-
-
-def lattices(job):
-    return gzip.decompress((job["out"] / "lat.gz").read_bytes())
+TOLERANCE = 1.02  # of stock's dev WER, within which a peer narrows its beams
 
 
 @contextlib.contextmanager
 def inside(work_dir):
-    """Work there with Kaldi's chatter hidden. A program that fails is still named."""
-    os.chdir(work_dir)
-    terminal = os.dup(2)
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-    try:
-        yield
-    finally:
-        os.dup2(terminal, 2)
+    """Gives the run's experiment and a scratch folder, and hides Kaldi's chatter."""
+    request = read_request(["--work-dir", str(work_dir)], resuming=True)
+    options = options_of(request)
+    inputs = find_inputs(options, Problems(), may_download=False, may_fetch_models=False)
+    with quietly(), contextlib.chdir(work_dir), tempfile.TemporaryDirectory() as scratch:
+        yield Experiment(request, options, inputs), Path(scratch)
 
 
-def work(task, job):
-    job["out"].mkdir()
-    task(**job)
-    if task is not decoding.supervise:
-        hypotheses_of(lattices(job), LANG, job["model"], (job["lm_weight"], 0))
+def shards(datasets, scratch, turns=1):
+    """With their references. With several turns, each dataset has only every so many speakers."""
+    found = []
+    for index, dataset in enumerate(datasets):
+        features, text = layout.features("cmn", f"{dataset.name}/1"), read_fields(dataset.folder / "text")
+        speakers = dict(list(read_fields(features / "spk2utt").items())[index % turns :: turns])
+        said = {key: text[key] for keys in speakers.values() for key in keys}
+        mfcc, spk2utt, keys = (scratch / f"{dataset.name}.{suffix}" for suffix in ("ark", "spk2utt", "keys"))
+        write_lines(keys, said)
+        write_lines(spk2utt, (" ".join([speaker, *own]) for speaker, own in speakers.items()))
+        call("subset-feats", ark(features / "feats.ark"), ark(mfcc), include=keys)
+        found.append((decode.ShardToDecode(MODEL, GRAPH, mfcc, spk2utt), said))
+    return found
 
 
-def on_all_cores(task, jobs):
-    with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return timed(lambda: list(pool.map(work, [task] * len(jobs), jobs)))[0]
+def ours(shard, options):
+    decoder = shard.decoder()
+    decoder.adapt_alone(decode.first_passes(options))
+    return decoder.lattices(decode.lattice_pass(options))
 
 
-def tuned(jobs, references):
-    """Hypotheses at the best weights."""
-    weights, _ = choose_weights(list(zip(map(lattices, jobs), references)), read_words(LANG), jobs[0]["lm_weight"])
-    return [hypotheses_of(lattices(job), LANG, job["model"], weights) for job in jobs]
+class Side:
+    """`lattices_of` takes a shard."""
+
+    def __init__(self, lattices_of, lm_weight, dev):
+        self.lattices_of = lattices_of
+        decoded = [(lattices_of(shard), said) for shard, said in dev]
+        self.weights, _ = choose_weights(decoded, layout.LANG_TEST, lm_weight, Scoring())
+        self.dev_wer = np.mean([self._wer(lattices, said) for lattices, said in decoded])
+
+    def _wer(self, lattices, said):
+        heard = hypotheses_of(lattices, layout.LANG_TEST, MODEL, self.weights).text
+        return api.score(said, {key: heard.get(key, []) for key in said}).wer
+
+    def decode(self, shard, said):
+        """Its seconds and its WER."""
+        return timed(lambda: self._wer(self.lattices_of(shard), said))
 
 
-def wers(hypotheses, references):
-    return np.array([score(text, each.text).wer for each, text in zip(hypotheses, references)])
+def by_turns(sides, test):
+    """Each side's seconds and mean WER. They take turns on each shard, so that a drift in speed hits all alike."""
+    results = np.array([[side.decode(shard, said) for side in sides.values()] for shard, said in test])
+    return dict(zip(sides, zip(results[..., 0].sum(axis=0), results[..., 1].mean(axis=0))))
 
 
-def noisy_subset(name, scratch):
-    """Each speaker in two of the noises, by turns."""
-    parts = sorted(path.name for path in Path("exp/decode/cmn").glob(f"{name}_*") if path.name != f"{name}_clean")
-    jobs, references = [], []
-    for index, part in enumerate(parts):
-        job, text = recorded("cmn", part), read_fields(Path(f"data/{part}/text"))
-        speakers = dict(list(read_fields(job["spk2utt"]).items())[index % 3 :: 3])
-        references.append({key: text[key] for keys in speakers.values() for key in keys})
-        write_lines(scratch / f"{part}.keys", references[-1])
-        write_lines(scratch / f"{part}.speakers", (" ".join([speaker, *keys]) for speaker, keys in speakers.items()))
-        call("subset-feats", ark(job["mfcc"]), ark(scratch / part), include=scratch / f"{part}.keys")
-        jobs.append(job | {"mfcc": scratch / part, "spk2utt": scratch / f"{part}.speakers"})
-    return jobs, references
-
-
-def stock_graph(model, scratch):
+def stock_graph(experiment, scratch):
     """The run's graph without its word penalty."""
-    inputs = read_json(Path("exp/log/data/lang_test.json"))["calls"][0]
     lang, graph = (Path(tempfile.mkdtemp(dir=scratch)) for _ in range(2))
-    decoding_lang(
-        lang, **{name: Path(path) for name, path in inputs["inputs"].items()}, **inputs["values"] | {"penalty": 0}
-    )
-    make_graph(lang, model, graph)
+    (job,) = (job for job in prepare_data.jobs(experiment) if job.output == layout.LANG_TEST)
+    replace(job, word_penalty=0).run(lang)
+    make_graph(lang, MODEL, graph)
     return graph
 
 
 def librispeech(options):
-    with inside(options.librispeech), tempfile.TemporaryDirectory() as scratch:
-        dev, test = (noisy_subset(name, Path(scratch)) for name in ("dev", "test"))
+    """Each speaker in two of the six noises."""
+    with inside(options.librispeech) as (experiment, scratch):
+        noisy = [dataset for dataset in experiment.datasets if dataset.condition.noise]
+        dev, test = (shards([each for each in noisy if each.split == split], scratch, 3) for split in ("dev", "test"))
+        own_weight, plain_graph = experiment.options.lm_weight, stock_graph(experiment, scratch)
 
-        def measure(task, subset, **changes):
-            folder = Path(tempfile.mkdtemp(dir=scratch))
-            jobs = [job | changes | {"out": folder / str(index)} for index, job in enumerate(subset[0])]
-            return on_all_cores(task, jobs), wers(tuned(jobs, subset[1]), subset[1]).mean()
+        def kaldi(graph, lm_weight, beams):
+            return Side(functools.partial(stock.decode, graph=graph, lm_weight=lm_weight, beams=beams), lm_weight, dev)
 
-        as_stock = {"lm_weight": stock.LM_WEIGHT, "graph": stock_graph(dev[0][0]["model"], Path(scratch))}
-        target = TOLERANCE * measure(stock.decode, dev, **as_stock)[1]
+        def narrowed(graph, lm_weight):
+            sides = (kaldi(graph, lm_weight, beams) for beams in [*NARROWED, stock.STOCK])
+            return next((side for side in sides if side.dev_wer <= TOLERANCE * as_stock.dev_wer), as_stock)
 
-        def narrowed(**changes):
-            meets = (beams for beams in NARROWED if measure(stock.decode, dev, beams=beams, **changes)[1] <= target)
-            return changes | {"beams": next(meets, stock.STOCK)}
-
+        as_stock = kaldi(plain_graph, stock.LM_WEIGHT, stock.STOCK)
         peers = {
-            "stock Kaldi": as_stock | {"beams": stock.STOCK},
-            "stock, narrowed on dev": narrowed(**as_stock),
-            "the same, with our acoustic scale and word penalty": narrowed(),
+            "stock Kaldi": as_stock,
+            "stock, narrowed on dev": narrowed(plain_graph, stock.LM_WEIGHT),
+            "the same, with our acoustic scale and word penalty": narrowed(GRAPH, own_weight),
         }
-        seconds, wer = measure(decoding.decode, test)
-        for peer, changes in peers.items():
-            their_seconds, their_wer = measure(stock.decode, test, **changes)
-            notes = f"WER {wer:.1f} against {their_wer:.1f}; beams {changes['beams']}"
-            yield "tri3b with confidences, noisy LibriSpeech", peer, their_seconds, seconds, notes
+        our_side = Side(functools.partial(ours, options=experiment.options), own_weight, dev)
+        results = by_turns({"ours": our_side} | peers, test)
+    seconds, wer = results["ours"]
+    for name, peer in peers.items():
+        notes = f"WER {wer:.1f} against {results[name][1]:.1f}; beams {peer.lattices_of.keywords['beams']}"
+        yield "tri3b with confidences, noisy LibriSpeech", name, results[name][0], seconds, notes
 
 
-def hd_grid(options):
-    """Every second test condition, clean first."""
-    with inside(options.an4), tempfile.TemporaryDirectory() as scratch:
-        settings = sorted(path.name for path in Path("exp/decode").glob("hd-p*"))
-        noisy = sorted(path.name for path in Path("data").glob("test_*") if path.name != "test_clean")
-        parts = ["test_clean", *noisy][::2]
-        references = [read_fields(Path(f"data/{part}/text")) for part in parts]
-        chosen = read_json(Path("exp/systems/hd-delta2/choice.json"))
-        seconds, figures = {}, {}
-        first = {part: recorded("hd-matched", part) | {"out": Path(scratch, part)} for part in parts}
-        for side, task in (("ours", decoding.decode), ("stock", stock.decode)):
-            jobs = {
-                name: [
-                    recorded(name, part)
-                    | {"out": Path(scratch, f"{side}-{name}-{part}"), "supervision": first[part]["out"]}
-                    for part in parts
-                ]
-                for name in settings
-            }
-            seconds[side] = on_all_cores(decoding.supervise, list(first.values())) if side == "ours" else 0
-            seconds[side] += on_all_cores(task, [job for each in jobs.values() for job in each])
-            heard = {name: tuned(each, references) for name, each in jobs.items()}
-            table = np.array([wers(each, references) for each in heard.values()])
-            fused = [
-                rover(each, Voting(**chosen["voting"]), split=False) for each in zip(*map(heard.get, chosen["members"]))
-            ]
-            figures[side] = f"{table[:, 0].mean():.2f}, {table.mean():.2f}, {wers(fused, references).mean():.2f}"
-    notes = f"clean, mean and fused WER {figures['ours']} against {figures['stock']}"
-    yield (
-        f"{len(settings)} HD settings on AN4, {len(parts)} conditions",
-        "stock Kaldi",
-        seconds["stock"],
-        seconds["ours"],
-        notes,
-    )
+def an4(options):
+    with inside(options.an4) as (experiment, scratch):
+        dev, test = (
+            shards([each for each in experiment.datasets if each.split == split], scratch) for split in ("dev", "test")
+        )
+        lm_weight = experiment.options.lm_weight
+        sides = {
+            "ours": Side(functools.partial(ours, options=experiment.options), lm_weight, dev),
+            "stock": Side(functools.partial(stock.decode, graph=GRAPH, lm_weight=lm_weight), lm_weight, dev),
+        }
+        (seconds, wer), (their_seconds, their_wer) = by_turns(sides, test).values()
+    notes = f"WER {wer:.2f} against {their_wer:.2f}"
+    yield "tri3b with confidences, AN4", "stock Kaldi, with our acoustic scale", their_seconds, seconds, notes

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time each peer and hushvote side by side, on the same input and the same cores, and print a table.
+"""Time each peer and hushvote side by side, on the same input and in CPU time, and print a table.
 
 The inputs come from finished runs of conf/an4.conf and conf/librispeech.conf. The peers are in the extra `peers`.
 """
@@ -21,7 +21,7 @@ GROUPS = {
     "subsets": "fusion.subsets",
     "rover": "fusion.whole_process",
     "librispeech": "decoding.librispeech",
-    "grid": "decoding.hd_grid",
+    "an4": "decoding.an4",
 }
 
 

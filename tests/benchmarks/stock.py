@@ -1,6 +1,7 @@
 """Stock Kaldi's two-pass fMLLR decoding, the peer for ours."""
 
-import gzip
+import tempfile
+from pathlib import Path
 
 from hushvote.recognisers.kaldi.features import adapted, transformed
 from hushvote.recognisers.kaldi.programs import STREAM, ark, call, command, run
@@ -9,7 +10,13 @@ LM_WEIGHT = 12
 STOCK = (10, 2000, 13, 7000, 6)  # beam and max-active of each pass, then the lattice beam
 
 
-def decode(out, *, model, graph, mfcc, spk2utt, lm_weight, beams=STOCK, **_):
+def decode(shard, *, graph, lm_weight, beams=STOCK):
+    """The shard's lattices."""
+    with tempfile.TemporaryDirectory() as scratch:
+        return _decode(Path(scratch), shard.model, graph, shard.mfcc, shard.spk2utt, lm_weight, beams)
+
+
+def _decode(out, model, graph, mfcc, spk2utt, lm_weight, beams):
     first_beam, first_active, beam, active, lattice_beam = beams
     final, alignment_model, scale = model / "final.mdl", model / "final.alimdl", {"acoustic_scale": 1 / lm_weight}
     plain, moved, first, second = (ark(out / name) for name in ("plain", "moved", "first", "second"))
@@ -59,7 +66,4 @@ def decode(out, *, model, graph, mfcc, spk2utt, lm_weight, beams=STOCK, **_):
     call("compose-transforms", ark(out / "two"), ark(out / "one"), ark(out / "both"), b_is_affine=True)
     run(adapted(out / "both", utt2spk, plain, moved))
     rescore = command("gmm-rescore-lattice", final, second, moved, STREAM)
-    lattices = run(rescore, command("lattice-determinize-pruned", STREAM, STREAM, beam=lattice_beam, **scale))
-    for path in out.iterdir():
-        path.unlink()
-    (out / "lat.gz").write_bytes(gzip.compress(lattices, 1))
+    return run(rescore, command("lattice-determinize-pruned", STREAM, STREAM, beam=lattice_beam, **scale))

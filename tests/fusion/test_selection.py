@@ -7,7 +7,6 @@ import pytest
 from helpers import put, step
 from hushvote import api
 from hushvote.api import score
-from hushvote.fusion.committee import VOTING, choose_committee
 from hushvote.fusion.diversity import Ensemble, pairwise_diversity
 from hushvote.fusion.rover import rover
 from hushvote.fusion.selection import best_by_pairs, candidates, fit_gamma
@@ -64,15 +63,6 @@ def test_the_shortlist_holds_the_good_and_diverse():
     shortlist = candidates(dev, dev, 3, BY_FREQUENCY, most=20)
     assert len(shortlist) <= 20
     assert {3, 7, 11} in map(set, shortlist.tolist())
-
-
-def test_the_committee_leads_with_the_good_and_beats_its_best_member():
-    systems = [system(seed, 0.15 if seed < 5 else 0.8) for seed in range(8)]
-    ensemble = Ensemble(systems, SAID, Scoring())
-    members, weights = choose_committee([ensemble])
-    assert set(members[:5]) == set(range(5))
-    assert weights == sorted(weights, reverse=True)
-    assert ensemble.fuse(np.array([members]), VOTING).wer[0] < ensemble.system_wers().min() / 2
 
 
 def test_step_prefers_diversity_to_copies_of_the_best(tmp_path):

@@ -38,7 +38,8 @@ def test_a_second_run_is_refused_and_an_interrupt_leaves_nothing_behind(tiny_run
 def test_a_crashed_binary_is_named_and_nothing_of_its_counts(tiny_run, tmp_path):
     run, kaldi = tiny_run.copy(tmp_path), tmp_path / "kaldi"
     put(
-        kaldi / "src/bin/latgen-faster-mapped", "#!/bin/sh\necho half a lattice; echo last words >&2; kill -SEGV $$\n"
+        kaldi / "src/bin/lattice-determinize-pruned",
+        "#!/bin/sh\necho half a lattice; echo last words >&2; kill -SEGV $$\n",
     ).chmod(0o755)
     (kaldi / "bin").symlink_to(os.path.dirname(tools.find("gmm-est")))  # noqa: PTH120
     (run.work / "exp/decode/wf/test_clean/1/lat.gz").unlink()
@@ -46,7 +47,7 @@ def test_a_crashed_binary_is_named_and_nothing_of_its_counts(tiny_run, tmp_path)
     for expected in (
         "exp/decode/wf/test_clean/1 failed",
         "last words",
-        "latgen-faster-mapped died of signal 11",
+        "lattice-determinize-pruned died of signal 11",
         "--stage=7",
     ):
         assert expected in said

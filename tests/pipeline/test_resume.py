@@ -30,11 +30,6 @@ def checkout(tmp_path):
     return root
 
 
-def without_second_pass(outputs, folder):
-    """`best`'s second pass adapts to a fusion, so it follows any system whose change alters that."""
-    return {name for name in below(outputs, folder) if not name.endswith("-cross")}
-
-
 def edit(path, old, new):
     assert old in path.read_text()
     put(path, path.read_text().replace(old, new))
@@ -82,21 +77,23 @@ def test_adding_a_noise_decodes_only_that_condition_and_removing_it_restores_the
 def test_changing_one_hd_setting_decodes_only_that_one(run, checkout):
     edit(checkout / "conf/hd_grid.txt", "p01  20 ", "p01  30 ")
     redone = run.redone_by(root=checkout)
-    assert without_second_pass(redone, "exp/decode") == below(redone, "exp/features") == {"hd-p01"}
+    assert below(redone, "exp/decode") == below(redone, "exp/features") == {"hd-p01"}
 
 
 def test_the_lattice_settings_leave_the_shared_first_passes_alone(run):
-    forecast = run("--dry-run", "true", "--lattice-beam", "3.5").stdout
+    sharing = "--systems=hd", "--share-first-passes=true"
+    assert "shared their first passes" in run(*sharing).stdout
+    forecast = run(*sharing, "--dry-run", "true", "--lattice-beam", "3.5").stdout
     assert "exp/decode/hd-p01" in forecast
     assert "exp/decode/tri3b-hd.shared" not in forecast
-    assert "exp/decode/tri3b-hd.shared" in run("--dry-run", "true", "--first-passes", "5").stdout
+    assert "exp/decode/tri3b-hd.shared" in run(*sharing, "--dry-run", "true", "--first-passes", "5").stdout
 
 
 def test_editing_wf_redoes_wf_and_its_fusions(run, checkout):
     edit(checkout / "steps/hushvote/frontends/filters/wiener.py", "each.floor_db / 20", "each.floor_db / 10")
     redone = run.redone_by(root=checkout)
-    assert without_second_pass(redone, "exp/decode") == below(redone, "exp/features") == {"wf"}
-    assert without_second_pass(redone, "exp/systems") == {"wf", "wfr", "cfr", "cfr-dev", "best", "first-vote"}
+    assert below(redone, "exp/decode") == below(redone, "exp/features") == {"wf"}
+    assert below(redone, "exp/systems") == {"wf", "wfr", "cfr", "cfr-dev", "cfr-learnt", "best", "best-all"}
 
 
 def test_a_template_redoes_the_report_alone(run, checkout):
@@ -120,7 +117,7 @@ def test_force_and_remembered_data(run):
     before = run.stamps()
     execute([sys.executable, ROOT / "steps/fuse.py", "--force=true", run.arguments[0], run.arguments[-1]])
     assert {output for output, time in run.stamps().items() if before[output] != time} == {
-        f"exp/systems/{name}" for name in ("wfr", "cfr", "cfr-dev", "first-vote", "best")
+        f"exp/systems/{name}" for name in ("wfr", "cfr", "cfr-dev", "cfr-learnt", "best", "best-all")
     }
 
 

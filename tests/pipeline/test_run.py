@@ -13,7 +13,7 @@ from hushvote.tools import find
 from tiny import AWKWARD, SMALL_MODELS, Run
 
 SYSTEMS = """mono0a tri1 tri2a tri2b tri3b cmn wf ss hmm hmm-mmse hd-p01 hd-p02 hd-p03 hd hd-star
-hd-delta0 hd-delta1 hd-delta2 wfr cfr cfr-dev hmm-mmse-unseen best"""
+hd-delta0 hd-delta1 hd-delta2 wfr cfr cfr-dev cfr-learnt hmm-mmse-unseen best best-all"""
 
 
 def test_every_system_is_scored_and_the_recogniser_works(tiny_run):

@@ -13,7 +13,9 @@ from hushvote.experiment.inputs import find_inputs
 
 def experiment(*arguments):
     options = options_from(*arguments)
-    return Experiment(read_request(arguments), options, find_inputs(options, Problems(), may_download=False))
+    return Experiment(
+        read_request(arguments), options, find_inputs(options, Problems(), may_download=False, may_fetch_models=False)
+    )
 
 
 def members(*arguments):

@@ -77,7 +77,9 @@ def read(aurora4: Path, wsj0: Path, problems: Problems) -> Corpus:
     }
     sets = {"train": discs.read_list("training_clean_sennh_16k.list"), **noisy.pop(CLEAN)}
     lm = next((discs.wsj0_files[name] for name in LANGUAGE_MODELS if name in discs.wsj0_files), None)
-    corpus = Corpus("Aurora4", sets, lm=lm or wsj0 / "doc/lng_modl/base_lm" / LANGUAGE_MODELS[0], noisy=noisy)
+    corpus = Corpus(
+        "Aurora4", sets, lm=lm or wsj0 / "doc/lng_modl/base_lm" / LANGUAGE_MODELS[0], noisy=noisy, takes_noise=False
+    )
     for name, published in (("train", 7138), ("dev", 1206), ("test", 330)):
         corpus.expect(name, published)
     return corpus

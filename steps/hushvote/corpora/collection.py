@@ -52,6 +52,12 @@ class Collection:
         problems.refuse()
         self.speakers = list(by_speaker(self.utterances).values())
 
+    @property
+    def files(self) -> list[Path]:
+        """Those that an output must not replace: the sound, and a data directory's tables."""
+        tables = ("wav.scp", *COPIED_TABLES, *OTHER_TABLES) if self.is_data_dir else ()
+        return [*(Path(each.source.path) for each in self.utterances), *(self.path / name for name in tables)]
+
 
 def _writable_names(names: Sequence[str]) -> Iterator[str]:
     """A format that can only be read, such as a video's, becomes WAV."""
@@ -79,11 +85,10 @@ class Destination:
         else:
             check_name(path)
             self.targets = {ids[0]: path}
-        files, inputs = list(self.targets.values()), [Path(each.source.path) for each in collection.utterances]
+        files = list(self.targets.values())
         if collection.is_data_dir:
             files += [path / name for name in ("wav.scp", *COPIED_TABLES, *OTHER_TABLES)]
-            inputs.append(collection.path / "wav.scp")
-        refuse_overwriting(files, [*other_inputs, *inputs])
+        refuse_overwriting(files, [*other_inputs, *collection.files])
         if self.folder:
             self.folder.refuse_foreign(files)
 

@@ -25,10 +25,11 @@ class Utterance:
 @dataclass
 class Corpus:
     name: str
-    sets: dict[str, list[Utterance]]  # train, dev and test
+    sets: dict[str, list[Utterance]]  # train, dev and test, or those of them that it has
     lexicon: Path | None = None  # None stands for CMUdict
     lm: Path | None = None  # None: estimated from the training text
     synthetic: bool = False
+    takes_noise: bool = True  # false where its noisy conditions are the experiment
     noisy: dict[str, dict[str, list[Utterance]]] = field(default_factory=dict)  # ready mixed, by condition and set
     notices: list[str] = field(default_factory=list)
     cased: frozenset[str] = frozenset()  # words that only their case tells apart; all others are in upper case
@@ -40,11 +41,12 @@ class Corpus:
 
     def utterances(self, name: str, condition: str) -> list[Utterance]:
         """A set as recorded in this condition, or else the clean one, to which the recipe adds the noise."""
-        return self.noisy.get(condition, self.sets)[name]
+        return self.noisy.get(condition, self.sets).get(name, [])
 
     def shared_speakers(self, name: str) -> int:
-        """How many of this set's speakers are also trained on."""
-        return len({each.speaker for each in self.sets[name]} & {each.speaker for each in self.sets.get("train", ())})
+        """How many of this set's speakers, in any condition, are also trained on."""
+        own = {each.speaker for sets in self.recorded.values() for each in sets.get(name, ())}
+        return len(own & {each.speaker for each in self.sets.get("train", ())})
 
     def expect(self, name: str, published: int) -> None:
         if len(self.sets[name]) != published:

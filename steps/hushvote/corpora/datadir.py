@@ -8,13 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from hushvote.audio.source import Source
-from hushvote.corpora.corpus import Corpus, Utterance, transcript
+from hushvote.corpora.corpus import Utterance, transcript
 from hushvote.errors import Problems
 from hushvote.files import read_lines, write_lines
 from hushvote.transcripts.words import composed
 
 Table = dict[str, tuple[str, str]]  # id: the rest of its line, and the line's place
-DEV_NAMES = ("dev", "valid", "validation", "val")
 
 
 def read_table(path: Path, problems: Problems) -> Table:
@@ -143,15 +142,11 @@ def write_spk2utt(folder: Path, speakers: dict[str, list[Utterance]]) -> None:
     write_lines(folder / "spk2utt", lines)
 
 
-def matches(root: Path) -> bool:
-    return any((root / name / "wav.scp").exists() for name in ("train", "test", *DEV_NAMES))
-
-
-def read(root: Path, problems: Problems) -> Corpus:
-    """A folder of the data directories train, dev and test."""
-    dev = next((name for name in DEV_NAMES if (root / name).is_dir()), "dev")
-    sets = {
-        name: read_data_dir(root / folder, problems)
-        for name, folder in (("train", "train"), ("dev", dev), ("test", "test"))
-    }
-    return Corpus(root.name, sets)
+def speakers_beside(reference: Path, utt2spk: Path | None) -> dict[str, str] | None:
+    """By utterance: those of the file that a user names, or else the reference's own if it is a data directory."""
+    if not (utt2spk or (reference / "utt2spk").exists()):
+        return None
+    problems = Problems()
+    speakers = read_speakers(utt2spk or reference / "utt2spk", problems)
+    problems.refuse()
+    return {key: speaker for key, (speaker, _) in speakers.items()}

@@ -1,6 +1,5 @@
 """Pronunciation lexicons, in Kaldi's and CMUdict's forms."""
 
-import importlib.util
 import itertools
 import re
 from collections.abc import Container, Iterator
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from hushvote.errors import Problems
 from hushvote.files import read_lines
+from hushvote.paths import cmudict_path
 from hushvote.transcripts.words import composed, fold, spelt
 
 Lexicon = dict[str, list[tuple[str, ...]]]
@@ -16,12 +16,6 @@ NOT_SPEECH = frozenset({"SIL", "SPN", "NSN"})
 STRESSED_VOWEL = re.compile(r"(A[AEHOWY]|E[HRY]|I[HY]|O[WY]|U[HW])[012]")
 CONSONANT = re.compile(r"[BDFGKLMNPRSTVWYZ]|[CDHJSTZ]H|NG")
 FRACTION = re.compile(r"\d*[.,]\d+([eE][-+]?\d+)?|\d[eE]-\d+")
-
-
-def cmudict_path() -> Path:
-    package = importlib.util.find_spec("cmudict")  # importing it would slow every stage's start
-    assert package and package.origin
-    return Path(package.origin).with_name("data") / "cmudict.dict"
 
 
 def _lines(path: Path) -> Iterator[tuple[str, list[str]]]:

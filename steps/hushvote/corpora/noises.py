@@ -9,6 +9,7 @@ from hushvote.audio.source import audio_files
 from hushvote.corpora.corpus import CLEAN
 from hushvote.errors import Problems, UserError
 
+NONE = ("none",)  # as --noises
 GENERATED = ("rumble", "surf", "machinegun")
 
 

@@ -8,14 +8,26 @@ from hushvote.commands import CommandProbe
 from hushvote.errors import UserError
 from hushvote.experiment.entries import Entry, expanded, filled, read_entries
 from hushvote.experiment.inputs import Inputs
-from hushvote.experiment.ladder import kaldi_models
+from hushvote.experiment.ladder import Ladder
 from hushvote.experiment.options import Options
-from hushvote.experiment.systems import Decoded, FrontEnd, Fusion, Pick, Shown, System, decoded_in, with_members
+from hushvote.experiment.systems import (
+    Decoded,
+    FrontEnd,
+    Fusion,
+    KaldiModel,
+    Pick,
+    Recogniser,
+    Shown,
+    System,
+    decoded_in,
+    with_members,
+)
 from hushvote.frontends.denoiser import Denoiser
 from hushvote.frontends.external import External
 from hushvote.frontends.presets import LISTENING, METHODS, read_hd_grid, read_presets
+from hushvote.recognisers.ready_made import CommandRecogniser, ReadyMade
 
-EVERY_SINGLE = "{single}"
+EVERY_SINGLE, USUAL, MULTI = "{single}", "default", "multi"
 TAKEN = ("noisy", "hmm-oracle", "hd-matched")  # rows of the HMM paper's experiment, and a folder of features
 
 
@@ -37,10 +49,19 @@ class Catalogue:
             for name, command in options.front_ends.items()
         }
         self.denoisers: dict[str, Denoiser] = presets | own | self.grid
-        self.recognisers = kaldi_models(options, FrontEnd("cmn", presets["cmn"]), FrontEnd("hd-matched", presets["hd"]))
+        self.ready_made: dict[str, ReadyMade] = {
+            name: inputs.pretrained.get(name)
+            or CommandRecogniser(
+                name=name, command=command, probe=CommandProbe(command, probe_utterance, output_is_folder=False)
+            )
+            for name, command in options.recognisers.items()
+        }
+        self.ladder = Ladder(options, FrontEnd("cmn", presets["cmn"]), FrontEnd("hd-matched", presets["hd"]))
         self.values = {
             "setting": [name.removeprefix("hd-") for name in self.grid],
             "front_end": [*presets, *own],
+            "own_front_end": list(own),
+            "recogniser": list(self.ready_made),
             "cross_adapted": options.cross_adapted,
         }
         self.entries = read_entries([page for page in (options.catalogue, options.systems_file) if page], self.values)
@@ -55,6 +76,8 @@ class Catalogue:
             is_another_system = entry.front_end != name or entry.unseen
             if is_another_system or name in TAKEN or name in grid or (name in own and name in presets):
                 raise UserError(f"the front-end name {name} is taken; choose another name")
+        if taken := self.ready_made.keys() & {*self.ladder.clean, MULTI}:
+            raise UserError(f"the recogniser name {min(taken)} is taken; choose another name")
         if unknown := [name for name in self.options.cross_adapted if name not in self.values["front_end"]]:
             raise UserError(f"--cross-adapted: there is no front-end called {unknown[0]}")
 
@@ -90,38 +113,56 @@ class Catalogue:
     def _members(self, entry: Entry) -> tuple[System, ...]:
         listed = entry.fuse or entry.pick
         names = expanded([name for name in listed if name != EVERY_SINGLE], self.values)
-        if entry.optional:
-            members = self.available(names, entry.place)
-        else:
-            members = [self.system(name, entry.place) for name in names]
+        members = [self.system(name, entry.place) for name in names]
+        members += self.available(expanded(entry.if_possible, self.values), entry.place)
         members += self.singles if EVERY_SINGLE in listed else []
         if not members:
             raise Unavailable(f"this run can have no member of {entry.name}")
         return tuple({member.folder: member for member in members}.values())
 
-    def _decoded(self, entry: Entry) -> Decoded:
-        for kind, name, known in (
-            ("front-end", entry.front_end, self.denoisers),
-            ("recogniser", entry.recogniser, self.recognisers),
-        ):
-            if name not in known:
-                raise UserError(f"{entry.place}: there is no {kind} called {name}")
-        denoiser, corpus = self.denoisers[entry.front_end], self.inputs.corpus
-        if not corpus:
-            raise Unavailable(f"{entry.name} needs a corpus with transcripts")
-        if denoiser.hmm_features and not self.inputs.noises:
+    def _front_end(self, entry: Entry) -> FrontEnd:
+        if entry.front_end not in self.denoisers:
+            raise UserError(f"{entry.place}: there is no front-end called {entry.front_end}")
+        name, denoiser = entry.front_end, self.denoisers[entry.front_end]
+        if denoiser.combined_at and not self.inputs.noises:
             raise Unavailable(f"{entry.name} needs noises to model")
-        if entry.unseen and corpus.noisy:
+        if entry.unseen and not self.inputs.adds_noise:
             raise Unavailable(f"{entry.name} needs noises that the recipe adds itself")
+        if entry.add_back:
+            name, denoiser = f"{name}+{entry.add_back:g}", replace(denoiser, add_back=entry.add_back)
+        return FrontEnd(f"{name}-unseen" if entry.unseen else name, denoiser, entry.unseen)
+
+    def _recogniser(self, entry: Entry, front_end: FrontEnd) -> Recogniser:
+        if entry.recogniser in self.ready_made:
+            if entry.adapted_to:
+                raise UserError(f"{entry.place}: only Kaldi's models can adapt to another system")
+            return self.ready_made[entry.recogniser]
+        if entry.recogniser not in (*self.ladder.clean, MULTI):
+            raise UserError(f"{entry.place}: there is no recogniser called {entry.recogniser}")
+        if not self.inputs.corpus or "train" not in self.inputs.corpus.sets:
+            raise Unavailable(f"{entry.name} needs a training set")
+        if entry.recogniser in self.ladder.clean:
+            return self.ladder.clean[entry.recogniser]
+        if not self.inputs.adds_noise:
+            raise Unavailable(f"{entry.name} needs noises that the recipe adds itself")
+        return self.ladder.multi(front_end)
+
+    def _decoded(self, entry: Entry) -> Decoded:
+        front_end = self._front_end(entry)
+        recogniser = self._recogniser(entry, front_end)
+        if not self.inputs.corpus:
+            raise Unavailable(f"{entry.name} needs a corpus with transcripts")
+        words = {
+            "method": front_end.denoiser.about,
+            "model": recogniser.name if isinstance(recogniser, KaldiModel) else recogniser.about,
+        }
         return Decoded(
             name=entry.name,
-            about=filled(entry.about or "{method}", {"method": denoiser.about}),
+            about=filled(entry.about or "{method}, into {model}", words),
             shown=entry.shown,
             members=(self.system(entry.adapted_to, entry.place),) if entry.adapted_to else (),
-            front_end=FrontEnd(
-                f"{entry.front_end}-unseen" if entry.unseen else entry.front_end, denoiser, entry.unseen
-            ),
-            recogniser=self.recognisers[entry.recogniser],
+            front_end=front_end,
+            recogniser=recogniser,
             shares_first_passes=entry.may_share_first_passes and self.options.share_first_passes,
         )
 
@@ -147,29 +188,38 @@ class Catalogue:
             name=entry.name, about=about, shown=entry.shown, members=members, rule=entry.rule, subset=entry.subset
         )
 
+    @property
+    def wants_the_usual(self) -> bool:
+        return not self.options.systems or USUAL in self.options.systems
+
     def wanted(self) -> list[str]:
         """The names that the run is asked for, whether or not its data allows them."""
-        if not self.options.systems:
-            return [name for name, entry in self.entries.items() if entry.default]
-        return [self.entry(name, "--systems").name for name in expanded(self.options.systems, self.values)]
+        usual = [name for name, entry in self.entries.items() if entry.default and self.wants_the_usual]
+        named = expanded([name for name in self.options.systems if name != USUAL], self.values)
+        return usual + [self.entry(name, "--systems").name for name in named]
 
     def _needs_singles(self, name: str, seen: Sequence[str] = ()) -> bool:
         if name == EVERY_SINGLE or name not in self.entries or name in seen:
             return name == EVERY_SINGLE
         entry = self.entries[name]
-        members = [*entry.fuse, *entry.pick, entry.same_as, entry.adapted_to]
+        members = [*entry.fuse, *entry.if_possible, *entry.pick, entry.same_as, entry.adapted_to]
         return any(self._needs_singles(member, [*seen, name]) for member in members)
 
     def _asked_for(self, names: Sequence[str]) -> list[System]:
-        if self.options.systems and self.inputs.corpus:
+        if self.inputs.corpus and not self.wants_the_usual:
             return [self.system(name, "--systems") for name in names]
         return self.available(names, "conf/systems.toml")
 
     def _implied(self, systems: Sequence[System]) -> list[str]:
         """The systems that a run has although --systems leaves them out, so that no option is without effect."""
         used = {each.front_end.name for each in decoded_in(systems)}
-        names = [name for name, entry in self.entries.items() if entry.baseline]
-        names += [name for name in self.options.front_ends if name not in used]
+        uses_kaldi = not self.ready_made or any(isinstance(each.recogniser, KaldiModel) for each in decoded_in(systems))
+        is_implied = (
+            entry
+            for entry in self.entries.values()
+            if entry.default and (entry.baseline or entry.front_end in self.options.front_ends.keys() - used)
+        )
+        names = [entry.name for entry in is_implied if uses_kaldi or entry.recogniser in self.ready_made]
         if "cross_adapted" in self.options.given:
             names += expanded(["{cross_adapted}-cross"], self.values)
         return names
@@ -178,9 +228,14 @@ class Catalogue:
         """The run's systems in the page's order, with their members and their other names."""
         last = [name for name in self.wanted() if self._needs_singles(name)]
         systems = self._asked_for([name for name in self.wanted() if name not in last])
-        systems += self.available(self._implied(systems), "conf/systems.toml")
         if self.options.baseline and not self._needs_singles(self.options.baseline):
             systems.append(self.system(self.options.baseline, "--baseline"))
+        systems += self.available(self._implied(systems), "conf/systems.toml")
+        if self.inputs.corpus and not systems:
+            raise UserError(
+                "the corpus has no training set, so give a recogniser, "
+                "such as --recogniser-whisper hf:openai/whisper-tiny"
+            )
         self.singles = [
             each
             for each in with_members(systems)

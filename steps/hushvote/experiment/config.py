@@ -18,7 +18,7 @@ from hushvote.experiment.shell_config import source
 from hushvote.files import Page, read_json, read_text, visible_files, write_json
 from hushvote.paths import CONF, RECIPE
 
-OWN_FRONT_END = re.compile(r"frontend_([a-z][a-z0-9_]*?)(_files)?")
+OWN_COMMAND = re.compile(r"(frontend|recogniser)_([a-z][a-z0-9_]*?)(_files)?")
 REMEMBERED, FORMAT = Path(".hushvote/experiment.json"), 1
 REMEMBERED_PLACES = Path(".hushvote/data.json")  # all that releases before 0.3 kept
 NAMES_A_CORPUS = {"config", "corpus", "corpus_dir", "timit_dir", "aurora4_dir"}
@@ -57,8 +57,9 @@ class Request:
 
 
 def _refuse_unknown(name: str, described: str) -> None:
-    if name not in KNOWN and not OWN_FRONT_END.fullmatch(name):
-        close = difflib.get_close_matches(name.lower(), KNOWN, 1)
+    if name not in KNOWN and not OWN_COMMAND.fullmatch(name):
+        respelt = name.lower().replace("recognizer", "recogniser").replace("front_end", "frontend")
+        close = [respelt] if OWN_COMMAND.fullmatch(respelt) else difflib.get_close_matches(name.lower(), KNOWN, 1)
         hint = f"did you mean {close[0]}?" if close else "see --help"
         raise UserError(
             f"unknown {described}; {'export it, if it is for programs; or ' if name.isupper() else ''}{hint}"
@@ -91,9 +92,9 @@ def _from_config(config: Path) -> tuple[dict[str, str], dict[str, str]]:
     options, exported = {}, {}
     for name, value in sourced.variables.items():
         is_like_an_option = name.islower() and difflib.get_close_matches(name, KNOWN, 1, cutoff=0.8)
-        if name in sourced.exported and not is_like_an_option and not OWN_FRONT_END.fullmatch(name):
+        if name in sourced.exported and not is_like_an_option and not OWN_COMMAND.fullmatch(name):
             exported[name] = value
-        elif name in KNOWN or OWN_FRONT_END.fullmatch(name) or name not in sourced.used:
+        elif name in KNOWN or OWN_COMMAND.fullmatch(name) or name not in sourced.used:
             _refuse_unknown(name, f"variable {name} in {config}")
             options[name] = value
     return options, exported
@@ -152,12 +153,12 @@ def _texts(given: dict[str, str]) -> dict[str, str]:
     return texts | {name: text for name, text in given.items() if text}
 
 
-def _own_commands(given: dict[str, str], pattern: re.Pattern[str], caller: str) -> dict[str, Command]:
+def _own_commands(given: dict[str, str], kind: str, caller: str) -> dict[str, Command]:
     commands = {}
     for name, text in sorted(given.items()):
-        if not (match := pattern.fullmatch(name)) or not text:
+        if not (match := OWN_COMMAND.fullmatch(name)) or match[1] != kind or not text:
             continue
-        if match[2]:
+        if match[3]:
             if name.removesuffix("_files") not in given:
                 raise UserError(f"{name} is set, but not {name.removesuffix('_files')}")
             continue
@@ -169,7 +170,7 @@ def _own_commands(given: dict[str, str], pattern: re.Pattern[str], caller: str) 
         if missing := [place for place in declared if not place.exists()]:
             raise UserError(f"{name}_files: {missing[0]} does not exist")
         files = [file for place in declared for file in (visible_files(place) if place.is_dir() else [place])]
-        commands[match[1].replace("_", "-")] = Command(text, (*files, *files_named_in(text, caller)), caller)
+        commands[match[2].replace("_", "-")] = Command(text, (*files, *files_named_in(text, caller)), caller)
     return commands
 
 
@@ -186,7 +187,9 @@ def options_of(request: Request) -> Options:
     problems.refuse()
     if values["stage"] > values["stop_stage"]:
         raise UserError(f"--stage {values['stage']} is after --stop-stage {values['stop_stage']}")
-    front_ends = _own_commands(request.given, OWN_FRONT_END, request.caller)
+    front_ends, recognisers = (
+        _own_commands(request.given, kind, request.caller) for kind in ("frontend", "recogniser")
+    )
     catalogue = Page(CONF / "systems.toml", request.pages[str(CONF / "systems.toml")])
     given = frozenset(name for name, text in request.given.items() if text)
-    return Options(**values, catalogue=catalogue, front_ends=front_ends, given=given)
+    return Options(**values, catalogue=catalogue, front_ends=front_ends, recognisers=recognisers, given=given)

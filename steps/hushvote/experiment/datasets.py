@@ -1,11 +1,11 @@
 """Speech in one condition, and the shards that jobs take of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from hushvote.corpora.corpus import Utterance
+from hushvote.corpora.corpus import CLEAN, Utterance
 from hushvote.corpora.datadir import by_speaker
 from hushvote.files import safe_name
 from hushvote.transcripts.scoring import Scoring
@@ -29,11 +29,26 @@ class Dataset:
 
     @cached_property
     def name(self) -> str:
-        return "train" if self.split == "train" else f"{self.split}_{safe_name(self.condition.name)}"
+        return "train" if self == TRAINING_SET else f"{self.split}_{safe_name(self.condition.name)}"
 
     @cached_property
     def folder(self) -> Path:
         return Path("data", self.name)
+
+
+TRAINING_SET = Dataset("train", Condition(CLEAN))
+MULTI_TRAINING_SET = Dataset("train", Condition("multi"))
+MULTI_COPIES = 3  # of the training set; the first stays clean
+
+
+def copies_of(utterances: Sequence[Utterance]) -> list[Utterance]:
+    """For multi-condition training. The number before an id or a speaker's name is the copy's."""
+    copies = range(MULTI_COPIES)
+    return [
+        replace(each, id=f"{copy}-{each.id}", speaker=f"{copy}-{each.speaker}")
+        for copy in copies
+        for each in utterances
+    ]
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from typing import Any
 from hushvote.errors import UserError
 from hushvote.experiment.systems import PickBy, Rule, Shown, Subset
 from hushvote.files import Page
+from hushvote.frontends.denoiser import SHARE
 
 Values = Mapping[str, Sequence[str]]  # what each {placeholder} can stand for
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -21,10 +22,11 @@ KINDS: dict[str, dict[str, type]] = {
         "front_end": str,
         "recogniser": str,
         "unseen": bool,
+        "add_back": float,
         "adapted_to": str,
         "may_share_first_passes": bool,
     },
-    "fuse": {"fuse": list, "rule": Rule, "subset": Subset, "optional": bool},
+    "fuse": {"fuse": list, "rule": Rule, "subset": Subset, "if_possible": list},
     "pick": {"pick": list, "by": PickBy},
     "same_as": {"same_as": str},
 }
@@ -45,12 +47,13 @@ class Entry:
     front_end: str = ""
     recogniser: str = "tri3b"
     unseen: bool = False
+    add_back: float = 0
     adapted_to: str = ""
     may_share_first_passes: bool = False
     fuse: tuple[str, ...] = ()
     rule: Rule = Rule.CONFIDENCE
     subset: Subset | None = None
-    optional: bool = False
+    if_possible: tuple[str, ...] = ()
     pick: tuple[str, ...] = ()
     by: PickBy = PickBy.DEV
     same_as: str = ""
@@ -65,6 +68,10 @@ def _checked(value: Any, kind: type, described: str) -> Any:
         if not (isinstance(value, list) and value and all(isinstance(each, str) for each in value)):
             raise UserError(f'{described} must be a list of systems, such as ["cmn", "wf"]')
         return tuple(value)
+    if kind is float:
+        if value not in SHARE:
+            raise UserError(f"{described} must be {SHARE}, not {value!r}")
+        return float(value)
     if not isinstance(value, kind) or value == "":
         raise UserError(f"{described} must be {'true or false' if kind is bool else 'text in quotes'}")
     return value

@@ -8,16 +8,26 @@ from hushvote.errors import UserError
 from hushvote.experiment import layout
 from hushvote.experiment.catalogue import Catalogue
 from hushvote.experiment.config import Request
-from hushvote.experiment.datasets import Condition, Dataset, Reference, References, Shard, shards_of
+from hushvote.experiment.datasets import (
+    MULTI_TRAINING_SET,
+    TRAINING_SET,
+    Condition,
+    Dataset,
+    Reference,
+    References,
+    Shard,
+    copies_of,
+    shards_of,
+)
 from hushvote.experiment.inputs import Inputs
-from hushvote.experiment.options import Options
+from hushvote.experiment.options import Options, flag
 from hushvote.experiment.systems import Decoded, FrontEnd, KaldiModel, System, with_members
 from hushvote.files import safe_name
 from hushvote.frontends.denoiser import Denoiser
 from hushvote.frontends.models import ModelFiles
+from hushvote.transcribing.description import Denoising
+from hushvote.transcripts.normalising import refuse_unlike_writing
 from hushvote.transcripts.scoring import Scoring
-
-TRAINING_SET = Dataset("train", Condition(CLEAN))
 
 
 def _snr_label(snr: tuple[float, float]) -> str:
@@ -32,6 +42,7 @@ class Experiment:
         self.catalogue = Catalogue(options, inputs, str(self._probe_utterance()))
         self.systems = self.catalogue.chosen()
         self._refuse_idle_settings()
+        self._refuse_whispers_punctuation()
 
     def _probe_utterance(self) -> Path:
         if self.inputs.corpus:
@@ -42,11 +53,24 @@ class Experiment:
 
     def _refuse_idle_settings(self) -> None:
         given, inputs = self.options.given, self.inputs
-        if "snr" in given and inputs.corpus and not any(condition.noise for condition in self.conditions):
+        if "snr" in self.request.typed and not inputs.adds_noise:
             raise UserError("--snr has no effect, as this run adds no noise")
+        if self.options.share_first_passes and not self.sharing_first_passes:
+            raise UserError("--share-first-passes has no effect, as this run has none of HD's settings")
+        for name in {"add_back", "language"} & given if not self.options.recognisers else ():
+            raise UserError(f"{flag(name)} has no effect without a --recogniser-NAME")
         known = {noise.name for noise in inputs.noises + inputs.snr_noises}
         if "stationary_noises" in given and (unknown := set(self.options.stationary_noises) - known):
             raise UserError(f"--stationary-noises: this run has no noise called {min(unknown)}")
+
+    def _refuse_whispers_punctuation(self) -> None:
+        """Before the long work, where scoring would stop after it."""
+        for recogniser in self.inputs.pretrained.values() if self.options.normalise is None and self.datasets else ():
+            if recogniser.is_whisper:
+                said = [word for each in self.utterances(self.datasets[-1]) for word in each.words]
+                refuse_unlike_writing(
+                    {f"what {recogniser.model} writes": ["Yes.", "It", "is", "a", "sentence"], "the test text": said}
+                )
 
     @property
     def corpus(self) -> Corpus:
@@ -58,7 +82,7 @@ class Experiment:
         if not self.inputs.corpus:
             return []
         conditions = [Condition(name) for name in self.corpus.recorded]
-        for noise in self.inputs.noises if not self.corpus.noisy else ():
+        for noise in self.inputs.noises if self.inputs.adds_noise else ():
             for snr in self.options.snr:
                 name = f"{noise.name}_{_snr_label(snr)}" if len(self.options.snr) > 1 else noise.name
                 conditions.append(Condition(name, noise.name, snr))
@@ -66,10 +90,13 @@ class Experiment:
 
     @cached_property
     def datasets(self) -> list[Dataset]:
-        """Dev and test in each condition."""
-        return [Dataset(split, condition) for split in ("dev", "test") for condition in self.conditions]
+        """Dev and test in each condition that has them."""
+        every = [Dataset(split, condition) for split in ("dev", "test") for condition in self.conditions]
+        return [dataset for dataset in every if self.utterances(dataset)]
 
     def utterances(self, dataset: Dataset) -> list[Utterance]:
+        if dataset == MULTI_TRAINING_SET:
+            return copies_of(self.corpus.sets["train"])
         return self.corpus.utterances(dataset.split, dataset.condition.name)
 
     def clean_original(self, dataset: Dataset) -> Path | None:
@@ -114,12 +141,20 @@ class Experiment:
     @cached_property
     def kaldi_models(self) -> list[KaldiModel]:
         """Those to train, each after the one that aligns it."""
-        return list(dict.fromkeys(model for system in self.decoded for model in system.recogniser.ladder))
+        recognisers = [system.recogniser for system in self.decoded]
+        return list(
+            dict.fromkeys(model for each in recognisers if isinstance(each, KaldiModel) for model in each.ladder)
+        )
+
+    @cached_property
+    def sharing_first_passes(self) -> list[KaldiModel]:
+        recognisers = dict.fromkeys(system.recogniser for system in self.decoded if system.shares_first_passes)
+        return [each for each in recognisers if isinstance(each, KaldiModel)]
 
     @cached_property
     def front_ends(self) -> list[FrontEnd]:
         """Those that dev and test go through."""
-        shared = [system.recogniser.front_end for system in self.decoded if system.shares_first_passes]
+        shared = [model.front_end for model in self.sharing_first_passes]
         return list(dict.fromkeys([*(system.front_end for system in self.decoded), *shared]))
 
     @cached_property
@@ -154,3 +189,15 @@ class Experiment:
     def models_in(self, front_end: FrontEnd, condition: Condition) -> ModelFiles:
         noises = [noise.name for noise in self.inputs.noises]
         return self.model_files(front_end.denoiser, noises, left_out=condition.noise if front_end.unseen else None)
+
+    def denoising(self, front_end: FrontEnd) -> Denoising:
+        """As it is applied to new sound, whose noise is not known. An unseen front-end then has no noise's model."""
+        noises = [] if front_end.unseen else [noise.name for noise in self.inputs.noises]
+        return Denoising(front_end.denoiser, self.model_files(front_end.denoiser, noises))
+
+    def training_set(self, model: KaldiModel) -> Dataset:
+        return MULTI_TRAINING_SET if model.is_multi else TRAINING_SET
+
+    @property
+    def training_text(self) -> Path | None:
+        return TRAINING_SET.folder / "text" if "train" in self.corpus.sets else None

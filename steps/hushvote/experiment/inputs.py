@@ -3,13 +3,14 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hushvote.corpora import an4, aurora4, datadir, demo, librispeech, timit
+from hushvote.corpora import an4, aurora4, demo, librispeech, own, timit
 from hushvote.corpora.corpus import Corpus, in_kaldi_order, respelt
 from hushvote.corpora.download import fetch
 from hushvote.corpora.lexicon import told_apart_by_case
-from hushvote.corpora.noises import GENERATED, NoiseFiles, choose, find_noises
+from hushvote.corpora.noises import GENERATED, NONE, NoiseFiles, choose, find_noises
 from hushvote.errors import Problems, UserError
 from hushvote.experiment.options import Options, flag
+from hushvote.recognisers.ready_made import HF, Pretrained, find_pretrained
 from hushvote.tools import find
 from hushvote.transcripts.words import is_spoken
 
@@ -25,20 +26,33 @@ class Inputs:
     timit: Corpus | None = None  # takes the corpus's place for the HMMs and their experiment
     noises: list[NoiseFiles] = field(default_factory=list)  # modelled, and mixed in unless the corpus comes mixed
     snr_noises: list[NoiseFiles] = field(default_factory=list)
+    pretrained: dict[str, Pretrained] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
+
+    @property
+    def adds_noise(self) -> bool:
+        return bool(self.noises and self.corpus and self.corpus.takes_noise)
 
     @property
     def corpora(self) -> list[Corpus]:
         return [corpus for corpus in (self.corpus, self.timit) if corpus]
 
 
-def _read_corpus(folder: Path, problems: Problems) -> Corpus:
-    for root in (folder, folder / "LibriSpeech", folder / "an4", folder / "data"):
-        for layout in (datadir, an4, librispeech):
+def _read_corpus(path: Path, options: Options, problems: Problems) -> Corpus:
+    if not path.exists():
+        raise UserError(f"--corpus-dir {path}: no such folder")
+    for root in (path, path / "LibriSpeech", path / "an4"):
+        for layout in (an4, librispeech):
             if layout.matches(root):
                 return layout.read(root, problems)
-    expected = "AN4 (etc/, wav/), LibriSpeech (train-clean-*/) or Kaldi data directories train, dev and test"
-    raise UserError(f"--corpus-dir {folder}: " + (f"expected {expected}" if folder.is_dir() else "no such folder"))
+    is_kaldi_recipe = any(path.glob("data/*/wav.scp")) and not any(path.glob("*/wav.scp"))
+    needs_training = not options.recognisers or bool(options.lexicon or options.lm)
+    return own.read(
+        path / "data" if is_kaldi_recipe else path,
+        problems,
+        needs_training=needs_training,
+        adds_noise=options.noises != NONE,
+    )
 
 
 def _the_papers(options: Options, problems: Problems) -> Inputs:
@@ -60,7 +74,11 @@ def _the_papers(options: Options, problems: Problems) -> Inputs:
         inputs.snr_noises = find_noises(options.noisex_dir, options.snr_noises, problems)
     if options.aurora4_dir and options.wsj0_dir:
         inputs.corpus = aurora4.read(options.aurora4_dir, options.wsj0_dir, problems)
-        inputs.noises = find_noises(options.noisex_dir, options.noises, problems) if options.noisex_dir else []
+        inputs.noises = (
+            find_noises(options.noisex_dir, options.noises, problems)
+            if options.noisex_dir and options.noises != NONE
+            else []
+        )
     return inputs
 
 
@@ -83,22 +101,29 @@ def _open_or_own(options: Options, problems: Problems, may_download: bool) -> In
         if options.corpus == "demo" and not options.corpus_dir:
             inputs.corpus = demo.read(find("flite"), options.demo_sentences)
         else:
-            inputs.corpus = _read_corpus(options.corpus_dir or downloaded("an4"), problems)
+            inputs.corpus = _read_corpus(options.corpus_dir or downloaded("an4"), options, problems)
+    has_clean_test = not inputs.corpus or "test" in inputs.corpus.sets
+    if not has_clean_test and (options.noisex_dir or (options.noise_dir and options.noises != NONE)) and not problems:
+        problems.append("noise is added to a clean set called test, and the corpus has none; leave the noise out")
     with problems.collect():
-        inputs.noises = noises(options.noise_dir, "noise", options.noises)
-        if options.noisex_dir or options.corpus == "demo" or not options.noise_dir:
+        if has_clean_test and options.noises != NONE:
+            inputs.noises = noises(options.noise_dir, "noise", options.noises)
+        if options.noisex_dir or options.corpus == "demo" or (inputs.noises and not options.noise_dir):
             wanted = options.snr_noises
             if options.corpus == "demo" and not options.noisex_dir and "snr_noises" not in options.given:
                 wanted = ("rumble", "machinegun")
             inputs.snr_noises = noises(options.noisex_dir, "noisex", wanted)
         else:
             inputs.notices.append("without --noisex-dir, the run leaves out the HMM paper's experiment")
+    for noise in inputs.noises:
+        if inputs.corpus and noise.name in inputs.corpus.noisy:
+            problems.append(f"{noise.name} is both a noise and a recorded condition; rename one")
     return inputs
 
 
 def _respell(corpus: Corpus, options: Options, problems: Problems) -> None:
     """Words go into upper case, but for those that the user's lexicon and text both tell apart by case."""
-    text = "".join(word for each in corpus.sets["train"] for word in each.words if is_spoken(word))
+    text = "".join(word for each in corpus.sets.get("train", ()) for word in each.words if is_spoken(word))
     if options.lexicon and not text.isupper() and not text.islower():
         with problems.collect():
             corpus.cased = told_apart_by_case(options.lexicon)
@@ -108,7 +133,7 @@ def _respell(corpus: Corpus, options: Options, problems: Problems) -> None:
             sets[name] = [respelt(each, corpus.cased, drop_punctuation=is_plain) for each in utterances]
 
 
-def find_inputs(options: Options, problems: Problems, *, may_download: bool) -> Inputs:
+def find_inputs(options: Options, problems: Problems, *, may_download: bool, may_fetch_models: bool) -> Inputs:
     is_paper = options.corpus == "paper"
     inputs = _the_papers(options, problems) if is_paper else _open_or_own(options, problems, may_download)
     for corpus in inputs.corpora:
@@ -116,9 +141,17 @@ def find_inputs(options: Options, problems: Problems, *, may_download: bool) -> 
         for sets in corpus.recorded.values():
             sets |= {name: in_kaldi_order(utterances, problems) for name, utterances in sets.items()}
         if not problems:
-            problems += [f"{corpus.name} has no {name} utterances" for name, each in corpus.sets.items() if not each]
+            every = [(name, each) for sets in corpus.recorded.values() for name, each in sets.items()]
+            problems += [f"{corpus.name} has a {name} set without utterances" for name, each in every if not each]
     if corpus_for_asr := inputs.corpus:
         corpus_for_asr.lexicon = options.lexicon or corpus_for_asr.lexicon
         corpus_for_asr.lm = options.lm or corpus_for_asr.lm
         _respell(corpus_for_asr, options, problems)
+    language = options.language or ("en" if options.normalise == "english" else "")
+    for name, command in options.recognisers.items():
+        if command.text.startswith(HF):
+            with problems.collect():
+                inputs.pretrained[name] = find_pretrained(
+                    name, command.text.removeprefix(HF), language, may_download=may_fetch_models
+                )
     return inputs

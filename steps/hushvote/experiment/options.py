@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from hushvote.cli import NORMALISE_HELP, boolean, count, decibels, number, snr_range
+from hushvote.cli import NORMALISE_HELP, boolean, count, decibels, number, share, snr_range
 from hushvote.commands import Command
 from hushvote.files import Page
 from hushvote.transcripts.normalising import NORMALISATIONS
@@ -40,6 +40,14 @@ def search(text: str) -> tuple[float, int]:
 
 def snrs(text: str) -> tuple[tuple[float, float], ...]:
     return tuple(dict.fromkeys(map(snr_range, names(re.sub(r"\s*:\s*", ":", text)) or [text])))
+
+
+def shares(text: str) -> tuple[float, ...]:
+    return tuple(map(share, names(text) or [text]))
+
+
+def size_if_given(text: str) -> Size | None:
+    return size(text) if text else None
 
 
 def words(text: str) -> tuple[str, ...]:
@@ -93,12 +101,14 @@ class Options:
     work_dir: Path = option(COMMON, "", path, "where data/ and exp/ go; by default work/<the config's name>")
     corpus_dir: Path | None = option(COMMON, "", path, "your speech; see docs/your-data.md for its forms", is_data=True)
     noise_dir: Path | None = option(COMMON, "", path, "each audio file or subfolder is a noise", is_data=True)
-    noises: tuple[str, ...] = option(COMMON, "", names, "the noises to use, in order; by default all")
+    noises: tuple[str, ...] = option(
+        COMMON, "", names, "the noises to add, in order; by default all, and none adds none"
+    )
     snr: tuple[tuple[float, float], ...] = option(
         COMMON, "5:15", snrs, "dB: a range to draw from, a value, or a list such as -5,0,5"
     )
     systems: tuple[str, ...] = option(
-        COMMON, "", names, "the systems to run, with their members; see conf/systems.toml"
+        COMMON, "", names, "those of conf/systems.toml to run; `default` stands for the usual"
     )
     systems_file: Page | None = page(COMMON, "", "more systems, written as in conf/systems.toml")
     baseline: str = option(COMMON, "", str, "the system that the report compares with; by default cmn")
@@ -126,11 +136,15 @@ class Options:
     lexicon: Path | None = option(DATA, "", path, "in place of the corpus's lexicon or CMUdict", is_data=True)
     lm: Path | None = option(DATA, "", path, "an ARPA model; by default a bigram of the training text", is_data=True)
     vocabulary: int = option(DATA, "5000", count, "decode with at most this many of the LM's likeliest words")
+    language: str = option(DATA, "", str, "for Whisper, such as de; by default en with --normalise english, else found")
     downloads: Path = option(DATA, "{conf}/downloads.txt", path, "where open data comes from when no folder is given")
     demo_sentences: int = option(DATA, "20", count, "sentences for each of the demo's speakers")
     shard_size: int = option(DATA, "200", count, "utterances in a job, unless one speaker has more")
     keep_audio: bool = option(DATA, "false", boolean, "keep all enhanced waveforms")
 
+    add_back: tuple[float, ...] = option(
+        FRONT_ENDS, "0,0.2,0.4", shares, "shares of the noisy signal to add back for your recognisers; dev picks one"
+    )
     pesq: bool = option(FRONT_ENDS, "false", boolean, "measure PESQ too, beside SI-SDR and ESTOI")
     presets: Page = page(FRONT_ENDS, "{conf}/frontends.toml", "the front-ends' constants")
     hd_grid: Page = page(FRONT_ENDS, "{conf}/hd_grid.txt", "the settings of HD, the fusion paper's denoiser")
@@ -149,26 +163,28 @@ class Options:
 
     mfcc_config: Page = page(KALDI, "{conf}/mfcc.conf", "options for compute-mfcc-feats")
     mono_gaussians: int = option(KALDI, "1000", count, "the size of mono0a")
-    tri1_size: Size = option(KALDI, "2000x10000", size, "leaves x Gaussians of tri1")
-    tri2_size: Size = option(KALDI, "2500x15000", size, "the same for tri2a, tri2b and tri3b")
+    tri1_size: Size | None = option(KALDI, "", size_if_given, "leaves x Gaussians of tri1; by default by the hours")
+    tri2_size: Size | None = option(KALDI, "", size_if_given, "the same for tri2a, tri2b and tri3b")
     training_effort: float = option(KALDI, "1", number(float, 0.05, 1), "the share of Kaldi's iterations to run")
     lm_weight: float = option(KALDI, "10", number(float, 1), "1 / the acoustic scale; dev then tunes around it")
     word_penalty: float = option(KALDI, "2", number(float, 0), "the cost of a word; dev then tunes around it")
     first_passes: int = option(KALDI, "3", count, "best-path passes, each followed by fMLLR, before the lattice pass")
     first_search: tuple[float, int] = option(KALDI, "12/300", search, "beam/max-active of those passes")
-    first_stride: int = option(KALDI, "1", count, "frames that share likelihoods in those passes")
-    lattice_search: tuple[float, int] = option(KALDI, "14/1500", search, "beam/max-active of the lattice pass")
+    first_stride: float = option(KALDI, "1.5", number(float, 1, 10), "those passes search one frame in so many")
+    first_gaussians: float = option(KALDI, "0.25", share, "the share of the Gaussians that they use")
+    lattice_search: tuple[float, int] = option(KALDI, "14/1000", search, "beam/max-active of the lattice pass")
     lattice_beam: float = option(KALDI, "4", number(float, 0.5), "the depth of the kept lattices")
     share_first_passes: bool = option(KALDI, "false", boolean, "HD's settings share their fMLLR supervision")
     cross_adapted: tuple[str, ...] = option(
         KALDI,
-        "hmm-mmse,hmm-mmse-fine,hmm-mmse-wiener",
+        "",
         names,
         "front-ends that `best` decodes again, adapted to a vote",
     )
 
     catalogue: Page  # conf/systems.toml
     front_ends: dict[str, Command]
+    recognisers: dict[str, Command]  # whose text may be hf:MODEL
     given: frozenset[str]  # the options that the config or the command line set
 
 
@@ -176,6 +192,7 @@ KNOWN: dict[str, Option] = {each.name: each.metadata["option"] for each in field
 NAMED_OPTIONS = {
     "--frontend-NAME": "your own front-end: a command that takes an input and an output folder",
     "--frontend-NAME-files": "files or folders, such as weights, whose change redoes it",
+    "--recogniser-NAME": "hf:MODEL, or a command that takes a folder of sound and an output file; also has -files",
 }
 
 

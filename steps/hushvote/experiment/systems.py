@@ -8,7 +8,8 @@ from pathlib import Path
 
 from hushvote.experiment import layout
 from hushvote.frontends.denoiser import Denoiser
-from hushvote.recognisers.kaldi.settings import Training
+from hushvote.recognisers.kaldi.settings import Size, Training
+from hushvote.recognisers.ready_made import ReadyMade
 
 
 @dataclass(frozen=True)
@@ -24,13 +25,14 @@ class KaldiModel:
 
     name: str
     training: Training
-    size: tuple[int, int]  # leaves and Gaussians
+    size: Size
     front_end: FrontEnd
     aligned_by: "KaldiModel | None"
+    is_multi: bool = False  # it is trained on noisy copies of the speech too
 
     @property
     def trained_on(self) -> str:
-        return "clean"
+        return "clean and noisy" if self.is_multi else "clean"
 
     @property
     def is_adaptive(self) -> bool:
@@ -42,7 +44,7 @@ class KaldiModel:
         return [*(self.aligned_by.ladder if self.aligned_by else ()), self]
 
 
-Recogniser = KaldiModel
+Recogniser = KaldiModel | ReadyMade
 
 
 class Shown(Enum):
@@ -54,7 +56,7 @@ class Shown(Enum):
 class Rule(Enum):
     FREQUENCY = "frequency"
     CONFIDENCE = "confidence"
-    COMMITTEE = "committee"
+    LEARNT = "learnt"
 
 
 class Subset(Enum):
@@ -81,6 +83,10 @@ class System:
     @cached_property
     def folder(self) -> Path:
         return layout.system(self.stored_as or self.name)
+
+    @property
+    def member_folders(self) -> dict[str, Path]:
+        return {member.folder.name: member.folder for member in self.members}
 
     @property
     def reads_test_references(self) -> bool:

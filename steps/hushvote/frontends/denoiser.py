@@ -57,7 +57,7 @@ def setting(allowed: Within | OneOf, default: Any = MISSING) -> Any:
     return field(default=default, metadata={"allowed": allowed})
 
 
-DECIBELS_DOWN, SECONDS = Within(-200, 0), Within(0.001, 10_000)
+DECIBELS_DOWN, SECONDS, SHARE = Within(-200, 0), Within(0.001, 10_000), Within(0, 1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,7 +67,7 @@ class Denoiser:
     method: ClassVar[str]  # its name in conf/frontends.toml
     about: ClassVar[str]
     work: ClassVar[float] = 0.002  # roughly, in seconds for a second of sound
-    add_back: float = setting(Within(0, 1), 0.0)  # the share of the output that is the noisy input
+    add_back: float = setting(SHARE, 0.0)  # the share of the output that is the noisy input
 
     @classmethod
     def checked(cls, values: Mapping[str, Any], place: str) -> Self:
@@ -83,6 +83,11 @@ class Denoiser:
                 raise UserError(f"{place}: needs {name}, which is {each.metadata['allowed']}")
         lists: dict[str, Any] = {name: tuple(value) for name, value in values.items() if _is_list(value)}
         return cls(**dict(values) | lists)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What `checked` takes."""
+        return {name: value for name, value in vars(self).items() if value is not None}
 
     @property
     def hmm_features(self) -> str | None:

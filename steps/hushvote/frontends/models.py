@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from hushvote.errors import UserError
 from hushvote.files import visible_files
+from hushvote.paths import SHIPPED
 
 if TYPE_CHECKING:
     from hushvote.hmm.model import Hmm
@@ -43,8 +44,12 @@ class ModelFiles:
         )
 
 
+def shipped_speech(kind: str) -> Path:
+    return SHIPPED / kind / "speech.npz"
+
+
 def find_models(folder: Path | None, kind: str | None) -> ModelFiles:
-    """The models with this kind of features below a folder: speech.npz, and any others as noises."""
+    """The models with this kind of features below a folder: speech.npz, or else ours, and any others as noises."""
     if not kind:
         return ModelFiles()
     from hushvote.hmm.features import KINDS
@@ -57,13 +62,11 @@ def find_models(folder: Path | None, kind: str | None) -> ModelFiles:
     if len(speech) > 1:
         raise UserError(f"{folder} holds more than one speech model: {speech[0]} and {speech[1]}")
     # hmm-mmse learns a noise model from the recording itself; the paper's method cannot.
-    if not speech or (kind == "cepstra" and not noises):
-        where = Path(folder or "DIR", kind)  # apart from any speech.npz of other features
-        lacking = [] if speech else [["CLEAN_SPEECH", f"{where}/speech.npz"]]
-        lacking += [] if noises else [["--noise", "true", "NOISE.wav", f"{where}/NOISE.npz"]]
+    if not noises and (kind == "cepstra" or (folder and not speech)):
+        target = Path(folder or "DIR", kind, "NOISE.npz")  # apart from any model of other features
         raise UserError(
-            f"this method needs --models DIR, with speech and noise models of {kind} features. "
-            "A run that uses the method leaves them in exp/hmm, or train them:"
-            + "".join(f"\n  hushvote train_hmm --features {kind} {shlex.join(rest)}" for rest in lacking)
+            f"this method needs --models DIR with a model of {kind} features. "
+            "A run that uses the method leaves them in exp/hmm, or train one for your noise:"
+            f"\n  hushvote train_hmm --features {kind} --noise true NOISE.wav {shlex.quote(str(target))}"
         )
-    return ModelFiles(speech[0], noises)
+    return ModelFiles(speech[0] if speech else shipped_speech(kind), noises)

@@ -66,5 +66,4 @@ def shipped_preset(name: str, *, listening: bool = False, changes: Mapping[str, 
     if listening and not isinstance(presets[name], HmmMmse):
         raise UserError("only hmm-mmse has a listening preset")
     preset = presets[LISTENING if listening else name]
-    given = {setting: value for setting, value in vars(preset).items() if value is not None}
-    return preset.checked(given | dict(changes or {}), name)
+    return preset.checked(preset.settings | dict(changes or {}), name)

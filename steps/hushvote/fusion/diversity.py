@@ -9,7 +9,7 @@ from rapidfuzz.process import cdist
 
 from hushvote.arrays import Array
 from hushvote.fusion.network import fuse_subsets
-from hushvote.fusion.pieces import as_string, cut_where_agreed
+from hushvote.fusion.pieces import LONGEST_WHOLE, as_string, cut_where_agreed
 from hushvote.fusion.rover import Pool, rover, rule_for, without_alternatives
 from hushvote.fusion.voting import Voting
 from hushvote.transcripts.hypotheses import Hypotheses
@@ -17,7 +17,6 @@ from hushvote.transcripts.rewriting import as_scored, resolved
 from hushvote.transcripts.scoring import Scoring
 
 WORDS_AT_ONCE = 4_000_000  # subsets times the words of one utterance; bounds memory
-LONGEST_WHOLE = 120  # words; a longer utterance is cut into pieces
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,7 @@ class Ensemble:
         if references:
             said = as_scored(references, scoring)
             said = resolved(said, rover(systems, case_sensitive=True)) if said.segments else said
+        self.said = said
         self.pool = Pool([*systems, said], said.spans or None)
         pieces, _ = cut_where_agreed(self.pool.spans, self.pool.words, LONGEST_WHOLE)
         self.spans, every_word = np.ascontiguousarray(pieces[:, :-1]), as_string(self.pool.words)

@@ -166,6 +166,21 @@ def build_network(spans: Array, words: Array, numbers: Array, timed: bool) -> Ar
 
 
 @exact
+def build_networks(spans: Array, words: Array, numbers: Array) -> tuple[Array, Array]:
+    """The networks of (stretches, systems, 2) end to end, as indices into `words`, and each slot's stretch."""
+    networks = [build_network(spans[stretch], words, numbers, False) for stretch in range(len(spans))]
+    slots = sum([len(network) for network in networks])
+    entries, owners, used = np.empty((slots, spans.shape[1]), np.int64), np.empty(slots, np.int64), 0
+    for stretch, network in enumerate(networks):
+        for row in network:
+            for system, place in enumerate(row):
+                entries[used, system] = NULL if place == NULL else spans[stretch, system, 0] + place
+            owners[used] = stretch
+            used += 1
+    return entries, owners
+
+
+@exact
 def fuse_stretches(
     spans: Array, words: Array, numbers: Array, weights: Array, rule: tuple[int, float, float], timed: bool
 ) -> tuple[Array, Array]:

@@ -9,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 from hushvote.arrays import Array
 
 PIECE = 40  # words
+LONGEST_WHOLE = 120  # words; where speed counts for more than NIST's exact network, a longer utterance is cut
 
 
 def as_string(words: Array) -> str:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from hushvote.arrays import Array
 from hushvote.errors import UserError
 from hushvote.fusion.network import LONGEST, NULL, build_network, fuse_stretches, score_of
 from hushvote.fusion.pauses import cut_at_pauses
@@ -73,6 +74,13 @@ class Pool:
             self.spelling.append(word.replace("İ", "i").lower() if fold_case else word)
         return self.numbering[key]
 
+    def transcript(self, utterances: Array, words: Array, numbers: Array) -> Hypotheses:
+        """A fusion, from each word's utterance and number."""
+        bounds = np.searchsorted(utterances, np.arange(len(self.keys) + 1)).tolist()
+        channels = {key: channel for system in reversed(self.systems) for key, channel in system.channels.items()}
+        spelt = [self.spelling[word] for word in words.tolist()]
+        return Hypotheses(dict(zip(self.keys, itertools.pairwise(bounds))), spelt, numbers, channels, "the fusion")
+
 
 def explain_rover(
     systems: Sequence[Hypotheses], key: str, voting: Voting, weights: Sequence[float] | None
@@ -121,14 +129,11 @@ def rover(
     owners = owners[stretches]
 
     winners, means = fuse_stretches(spans, pool.words, pool.numbers, votes, rule_for(voting, systems), by_time)
-    spoken, spelling = winners[:, 1] != NULL, pool.spelling
+    spoken = winners[:, 1] != NULL
     if untimed:
         means[:, :2] = np.nan
     means[means[:, 2] == NO_CONFIDENCE, 2] = np.nan
-    bounds = np.searchsorted(owners[winners[spoken, 0]], np.arange(len(pool.keys) + 1)).tolist()
-    channels = {key: channel for system in reversed(systems) for key, channel in system.channels.items()}
-    words = [spelling[word] for word in winners[spoken, 1].tolist()]
-    return Hypotheses(dict(zip(pool.keys, itertools.pairwise(bounds))), words, means[spoken], channels, "the fusion")
+    return pool.transcript(owners[winners[spoken, 0]], winners[spoken, 1], means[spoken])
 
 
 def matched_among(

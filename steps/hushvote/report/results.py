@@ -30,19 +30,24 @@ class Results:
             name: read_json(each.folder / "choice.json") for name, each in self.systems.items()
         }
         self.plain, self.baseline = facts.baselines or ("", "")
+        self.datasets = {
+            split: {each.name: each.datasets[split] for each in facts.conditions if split in each.datasets}
+            for split in SPLITS
+        }
+        self.conditions_of = {split: list(datasets) for split, datasets in self.datasets.items()}
         published_order = self.papers["wer"]["conditions"]
-        self.conditions = [condition.name for condition in facts.conditions]
-        if set(self.conditions) == set(published_order):
-            self.conditions = published_order
+        if all(set(names) == set(published_order) for names in self.conditions_of.values()):
+            self.conditions_of = dict.fromkeys(SPLITS, published_order)
+        self.conditions = self.conditions_of["test"]
 
     @cached_property
     def _counts(self) -> dict[tuple[str, str], Array]:
         """By system and split: (speakers, conditions, [words, substitutions, deletions, insertions])."""
-        datasets, counts = {each.name: each.datasets for each in self.facts.conditions}, {}
+        counts = {}
         for name, system in self.systems.items():
             errors = read_json(system.folder / "errors.json")
             for split in SPLITS:
-                by_condition = [errors.get(datasets[condition][split], {}) for condition in self.conditions]
+                by_condition = [errors.get(self.datasets[split][each], {}) for each in self.conditions_of[split]]
                 speakers = sorted(set().union(*by_condition))
                 counts[name, split] = np.array(
                     [[each.get(speaker, [0] * 4) for each in by_condition] for speaker in speakers]
@@ -52,7 +57,7 @@ class Results:
     def _errors_and_words(self, system: str, split: str, condition: str) -> tuple[Array, Array]:
         """Of the speakers who have words there."""
         counts = self._counts[system, split]
-        counts = counts if condition == MEAN else counts[:, [self.conditions.index(condition)]]
+        counts = counts if condition == MEAN else counts[:, [self.conditions_of[split].index(condition)]]
         counts = counts[counts[..., 0].any(axis=1)] if counts[..., 0].any() else counts
         return counts[..., 1:].sum(axis=-1), counts[..., 0]
 
@@ -66,7 +71,7 @@ class Results:
         rows = [
             [system, split, condition, *counts, round(Errors(*counts).wer, 2)]
             for (system, split), by_speaker in self._counts.items()
-            for condition, counts in zip(self.conditions, by_speaker.sum(axis=0).tolist())
+            for condition, counts in zip(self.conditions_of[split], by_speaker.sum(axis=0).tolist())
         ]
         return pd.DataFrame(rows, columns=["system", "set", "condition", "words", "sub", "del", "ins", "wer"])
 
@@ -74,7 +79,8 @@ class Results:
     def intervals(self) -> pd.DataFrame:
         """intervals.csv, before rounding."""
         rows = []
-        for system, split, condition in itertools.product(self.systems, SPLITS, [*self.conditions, MEAN]):
+        cells = [(split, condition) for split in SPLITS for condition in (*self.conditions_of[split], MEAN)]
+        for system, (split, condition) in itertools.product(self.systems, cells):
             against = self.compare(system, self.plain, split, condition)
             interval = wer_interval(*self._errors_and_words(system, split, condition))
             rows.append([system, split, condition, *interval, np.nan if against.too_few else against.p])
@@ -84,7 +90,7 @@ class Results:
         """A row for each system, and a column for each condition and for their mean."""
         chosen = self.intervals[self.intervals["set"] == split]
         table = chosen.pivot(index="system", columns="condition", values=column)
-        return table.reindex(index=list(self.systems), columns=[*self.conditions, MEAN]).rename_axis(
+        return table.reindex(index=list(self.systems), columns=[*self.conditions_of[split], MEAN]).rename_axis(
             index=None, columns=None
         )
 

@@ -75,5 +75,7 @@ def warnings(results: Results) -> Iterator[str]:
         yield f"SYNTHETIC data: {results.data_name()}. These figures say nothing about real sound."
     if facts.shared_speakers:
         yield f"{facts.shared_speakers} test speaker(s) are also trained on, so WERs are lower than for new speakers."
+    if untaught := [name for name, choice in results.choices.items() if choice.get("equal_weights")]:
+        yield f"Dev is too small to learn a vote from, so the members have equal weights in {', '.join(untaught)}."
     if facts.shares_first_passes:
         yield "HD's settings shared their first passes (--share-first-passes), so they are more alike than the paper's."

@@ -197,6 +197,11 @@ def describe_choice(choice: dict[str, Any]) -> str:
     if "lm_weight" in choice:
         edge = " (at the edge of the range tried)" if choice["at_edge"] else ""
         parts.append(f"LM weight {choice['lm_weight']:g}, word penalty {choice['penalty']:g}{edge}")
+    if "add_back" in choice:
+        parts.append(f"{choice['add_back']:.0%} of the noisy signal added back")
+    if "equal_weights" in choice:
+        learnt = "weights learnt on dev" + (", with the training text as context" if choice["context"] else "")
+        parts.append("equal weights, as dev is too small" if choice["equal_weights"] else learnt)
     if voting := choice.get("voting"):
         parts.append(
             f"NIST's {voting['method']}, alpha {voting['alpha']:g}, NULL confidence {voting['null_confidence']:g}"

@@ -22,6 +22,11 @@ STRAY_MARKS = 0.002  # of the words; so few with punctuation or digits are just 
 NGRAMS_CHECKED = 1_000_000  # the rest of a larger model is read as stage 0 runs
 
 
+def _by_split(corpus: Corpus) -> dict[str, list[Utterance]]:
+    conditions = corpus.recorded.values()
+    return {split: [each for sets in conditions for each in sets.get(split, ())] for split in ("train", "dev", "test")}
+
+
 def _check_audio(utterance: Utterance) -> None:
     source = utterance.source
     try:
@@ -36,8 +41,8 @@ def _check_audio(utterance: Utterance) -> None:
 
 
 def _check_speech(corpus: Corpus, problems: Problems) -> None:
+    problems += itertools.islice(shared_recordings(_by_split(corpus)), EXAMPLES)
     for sets in corpus.recorded.values():
-        problems += itertools.islice(shared_recordings(corpus.sets | sets), EXAMPLES)
         for utterances in sets.values():
             # Running every command would be the long work itself, so one is tried for each program.
             by_program = {each.source.command.split()[0]: each for each in reversed(utterances) if each.source.command}
@@ -48,7 +53,7 @@ def _check_speech(corpus: Corpus, problems: Problems) -> None:
 
 def _check_words(corpus: Corpus, normalise: str | None, problems: Problems, notices: list[str]) -> None:
     lexicon = read_lexicon(corpus.lexicon, problems, corpus.cased)
-    for name, utterances in corpus.sets.items():
+    for name, utterances in _by_split(corpus).items():
         utterances = [
             respelt(each, corpus.cased, drop_punctuation=normalise in ("basic", "english")) for each in utterances
         ]
@@ -90,12 +95,12 @@ def _check_noise(noise: NoiseFiles, problems: Problems, notices: list[str]) -> N
         cut_into_parts(load_noise(noise), noise)
 
 
-def check_inputs(inputs: Inputs, normalise: str | None, problems: Problems) -> list[str]:
+def check_inputs(inputs: Inputs, normalise: str | None, problems: Problems, *, with_lexicon: bool) -> list[str]:
     """Add to the problems, and return what is only worth a notice."""
     notices: list[str] = []
     for corpus in inputs.corpora:
         _check_speech(corpus, problems)
-    if inputs.corpus:
+    if inputs.corpus and with_lexicon:
         if not shutil.which("gzip"):
             raise UserError("gzip is not installed")
         with problems.collect():

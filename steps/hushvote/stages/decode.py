@@ -15,7 +15,9 @@ from hushvote.experiment.options import Options
 from hushvote.experiment.systems import Decoded, FrontEnd, KaldiModel, Pick, PickBy
 from hushvote.jobs.job import Job
 from hushvote.recognisers.kaldi.settings import FirstPasses, LatticePass, Search
+from hushvote.stages import recognise
 from hushvote.stages.kaldi_job import KaldiJob
+from hushvote.transcribing.description import Description, KaldiDecoding
 
 if TYPE_CHECKING:
     from hushvote.recognisers.kaldi.decoding import Decoder
@@ -92,6 +94,7 @@ class Tune(KaldiJob):
     model: Path
     lm_weight: float
     word_penalty: float
+    description: Description
     lang: Path = layout.LANG_TEST
 
     def run(self, out: Path) -> None:
@@ -105,7 +108,8 @@ class Tune(KaldiJob):
         weights, at_edge = choose_weights(dev, self.lang, self.lm_weight, self.references.scoring)
         words = {dataset: hypotheses_of(read(dataset), self.lang, self.model, weights) for dataset in self.lattices}
         choice = {"lm_weight": weights[0], "penalty": self.word_penalty + weights[1], "at_edge": at_edge}
-        write_system(out, words, self.references, choice)
+        write_system(out, words, self.references, choice | {"added_penalty": weights[1]})
+        self.description.write(out)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -145,20 +149,36 @@ def _first_utterances(speakers: dict[str, str]) -> Iterator[str]:
 
 
 def first_passes(options: Options) -> FirstPasses:
-    return FirstPasses(options.first_passes, Search(options.lm_weight, *options.first_search), options.first_stride)
+    search = Search(options.lm_weight, *options.first_search)
+    return FirstPasses(options.first_passes, search, options.first_stride, options.first_gaussians)
 
 
 def lattice_pass(options: Options) -> LatticePass:
     return LatticePass(Search(options.lm_weight, *options.lattice_search), options.lattice_beam)
 
 
+def _decoding(system: Decoded, model: KaldiModel, experiment: Experiment) -> KaldiDecoding:
+    return KaldiDecoding(
+        model=layout.model(model.name),
+        graph=layout.graph(model.name),
+        lang=layout.LANG_TEST,
+        first_passes=first_passes(experiment.options),
+        lattice_pass=lattice_pass(experiment.options),
+        supervised_by=experiment.denoising(model.front_end) if system.shares_first_passes else None,
+        adapted_to=system.members[0].folder.name if system.members else None,
+    )
+
+
 def jobs_of(system: Decoded | Pick, experiment: Experiment) -> Iterator[Job]:
     options, references = experiment.options, experiment.references
     if isinstance(system, Pick):
-        members = {member.name: member.folder for member in system.members}
+        members = system.member_folders
         yield PickOne(output=system.folder, members=members, references=references, by=system.by)
         return
     model = system.recogniser
+    if not isinstance(model, KaldiModel):
+        yield from recognise.jobs_of(system, model, experiment)
+        return
     lattices: dict[str, list[Path]] = {}
     for shard in experiment.shards:
         job = Decode(
@@ -182,11 +202,12 @@ def jobs_of(system: Decoded | Pick, experiment: Experiment) -> Iterator[Job]:
         model=layout.model(model.name),
         lm_weight=options.lm_weight,
         word_penalty=options.word_penalty,
+        description=Description(experiment.denoising(system.front_end), _decoding(system, model, experiment)),
     )
 
 
 def jobs(experiment: Experiment) -> Iterator[Job]:
-    for model in dict.fromkeys(system.recogniser for system in experiment.decoded if system.shares_first_passes):
+    for model in experiment.sharing_first_passes:
         for shard in experiment.shards:
             yield Supervise(
                 output=layout.decode(f"{model.name}.shared", shard.name),

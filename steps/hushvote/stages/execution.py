@@ -36,10 +36,10 @@ def _executor(options: Options, caller: Path) -> Executor:
     return cluster(list(options.cmd), tasks=options.nj, caller=caller, logs=logs, nfs_wait=options.nfs_wait)
 
 
-def _check_inputs(inputs: Inputs, options: Options, problems: Problems) -> None:
+def _check_inputs(inputs: Inputs, options: Options, problems: Problems, *, with_lexicon: bool) -> None:
     from hushvote.stages.check_inputs import check_inputs
 
-    for message in dict.fromkeys(check_inputs(inputs, options.normalise, problems)):
+    for message in dict.fromkeys(check_inputs(inputs, options.normalise, problems, with_lexicon=with_lexicon)):
         notice(message)
     problems.refuse()
 
@@ -70,9 +70,11 @@ class StageRun:
         self.first, self.last = (options.stage, min(options.stop_stage, LAST_STAGE)) if shared else (number, number)
 
         problems = Problems()
-        inputs = find_inputs(options, problems, may_download=number == 0 and not options.dry_run)
+        inputs = find_inputs(
+            options, problems, may_download=number == 0 and not options.dry_run, may_fetch_models=number == self.first
+        )
         if problems:
-            _check_inputs(inputs, options, problems)
+            _check_inputs(inputs, options, problems, with_lexicon=not options.recognisers)
         self.experiment = Experiment(self.request, options, inputs)
         _enter_work_dir(options)
         self.ledger = Ledger(shared / "probed.json" if shared else None)
@@ -127,9 +129,13 @@ class StageRun:
         if self.first > 0:
             prepare_data.refuse_copies(self.experiment, self.ledger)
         elif self.ledger.forecast(self._jobs(0)):
-            _check_inputs(self.experiment.inputs, self.options, Problems())
+            _check_inputs(
+                self.experiment.inputs, self.options, Problems(), with_lexicon=bool(self.experiment.kaldi_models)
+            )
         if not self.options.dry_run:
             cancel_leftovers()
+            for command in (*self.options.front_ends.values(), *self.options.recognisers.values()):
+                command.mark_as_own()
             if not stale:
                 self.request.remember()
         if self.shared:

@@ -1,4 +1,4 @@
-"""Stage 5: every front-end on every shard, kept as MFCCs."""
+"""Stage 5: every front-end on every shard, kept as MFCCs for Kaldi and as sound for other recognisers."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,10 +9,11 @@ from hushvote.audio.source import RATE
 from hushvote.corpora.datadir import by_speaker, read_sound_data_dir, write_spk2utt
 from hushvote.experiment import layout
 from hushvote.experiment.datasets import Shard
-from hushvote.experiment.experiment import TRAINING_SET, Experiment
-from hushvote.experiment.systems import FrontEnd
+from hushvote.experiment.experiment import Experiment
+from hushvote.experiment.systems import FrontEnd, KaldiModel
 from hushvote.files import numbered_lines, safe_name, write_json
-from hushvote.frontends.denoiser import Denoiser
+from hushvote.frontends.cmn import Unchanged
+from hushvote.frontends.denoiser import Denoiser, Speaker
 from hushvote.frontends.external import External
 from hushvote.frontends.models import ModelFiles
 from hushvote.jobs.job import Job
@@ -28,7 +29,8 @@ class Enhance(KaldiJob):
     speakers: tuple[str, ...]
     denoiser: Denoiser
     models: ModelFiles
-    mfcc_options: list[str]
+    mfcc_options: list[str] | None  # None if no model of Kaldi's listens
+    for_ready_made: bool  # the exact samples go into sound.npy, one array after another
     keep_audio: bool
     clean: Path | None  # the speech before the noise was added; only the measuring of the results sees it
     pesq: bool
@@ -41,13 +43,27 @@ class Enhance(KaldiJob):
     def run(self, out: Path) -> None:
         self.run_together([self], [out])
 
+    def _append(self, speaker: Speaker, out: Path) -> None:
+        import numpy as np
+
+        from hushvote.audio.writing import write
+        from hushvote.recognisers.kaldi.features import mfcc_archive
+
+        if self.mfcc_options is not None:
+            with (out / "feats.ark").open("ab") as archive:
+                archive.write(mfcc_archive(speaker, self.mfcc_options))
+        for key, samples in speaker.items():
+            if self.for_ready_made:
+                with (out / "sound.npy").open("ab") as stored:
+                    np.save(stored, samples)
+            if self.keep_audio:
+                write(out / f"wav/{safe_name(key)}.wav", samples)
+
     @classmethod
     def run_together(cls, jobs: Sequence[Self], outs: Sequence[Path]) -> None:
         from hushvote.audio.metrics import Meter
         from hushvote.audio.reading import read
-        from hushvote.audio.writing import write
         from hushvote.frontends.enhancing import enhance_speakers
-        from hushvote.recognisers.kaldi.features import mfcc_archive
 
         everyone, models = by_speaker(read_sound_data_dir(jobs[0].data)), jobs[0].models.load()
         speakers = {name: everyone[name] for name in jobs[0].speakers}
@@ -66,10 +82,7 @@ class Enhance(KaldiJob):
                 meters = {key: Meter(read(originals[key])) for key in versions[0] if key in originals}
                 for (job, out), waves in zip(some, versions):
                     measures[out] += [meter.measure(waves[key], pesq=job.pesq) for key, meter in meters.items()]
-                    with (out / "feats.ark").open("ab") as archive:
-                        archive.write(mfcc_archive(waves, job.mfcc_options))
-                    for key in waves if job.keep_audio else ():
-                        write(out / f"wav/{safe_name(key)}.wav", waves[key])
+                    job._append(waves, out)
         for out in outs if originals else ():
             write_json(out / "signal.json", measures[out])
 
@@ -88,7 +101,10 @@ def _family(front_end: FrontEnd) -> str:
 
 
 def jobs(experiment: Experiment) -> Iterator[Job]:
-    options = mfcc_options(experiment)
+    options, decoded = mfcc_options(experiment), experiment.decoded
+    for_kaldi = {system.front_end for system in decoded if isinstance(system.recogniser, KaldiModel)}
+    for_kaldi |= {model.front_end for model in experiment.kaldi_models}
+    for_others = {system.front_end for system in decoded if not isinstance(system.recogniser, KaldiModel)}
 
     def job(front_end: FrontEnd, shard: Shard) -> Enhance:
         return Enhance(
@@ -98,14 +114,19 @@ def jobs(experiment: Experiment) -> Iterator[Job]:
             speakers=shard.speakers,
             denoiser=front_end.denoiser,
             models=experiment.models_in(front_end, shard.dataset.condition),
-            mfcc_options=options,
+            mfcc_options=options if front_end in for_kaldi else None,
+            for_ready_made=front_end in for_others
+            and shard.dataset.split != "train"
+            and not isinstance(front_end.denoiser, Unchanged),
             keep_audio=experiment.options.keep_audio,
             clean=experiment.clean_original(shard.dataset) if shard.dataset.split == "test" else None,
             pesq=experiment.options.pesq,
             shares_analysis_in=layout.features(_family(front_end), shard.name),
         )
 
-    for front_end in dict.fromkeys(model.front_end for model in experiment.kaldi_models):
-        yield from (job(front_end, shard) for shard in experiment.shards_of(TRAINING_SET))
+    for front_end, dataset in dict.fromkeys(
+        (each.front_end, experiment.training_set(each)) for each in experiment.kaldi_models
+    ):
+        yield from (job(front_end, shard) for shard in experiment.shards_of(dataset))
     for front_end in experiment.front_ends:
         yield from (job(front_end, shard) for shard in experiment.shards)

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from hushvote.corpora.corpus import CLEAN
 from hushvote.experiment import layout
-from hushvote.experiment.datasets import Dataset
+from hushvote.experiment.datasets import Condition, Dataset
 from hushvote.experiment.experiment import Experiment
-from hushvote.experiment.systems import Decoded, FrontEnd, Fusion, Shown, System, decoded_in
+from hushvote.experiment.systems import Decoded, FrontEnd, Fusion, KaldiModel, Shown, System, decoded_in
 from hushvote.frontends.external import External
 from hushvote.jobs.job import Job
 from hushvote.paths import CONF, PACKAGE
@@ -39,7 +40,7 @@ def _is_there(experiment: Experiment, path: Path) -> bool:
 
 def _systems(experiment: Experiment) -> list[System]:
     systems = experiment.systems
-    if experiment.stale_stages and not experiment.options.systems:
+    if experiment.stale_stages and experiment.catalogue.wants_the_usual:
         found = [name for name in experiment.catalogue.entries if (layout.system(name) / "errors.json").exists()]
         systems = list(dict.fromkeys([*systems, *experiment.catalogue.available(found, "")]))
     return [system for system in systems if _is_there(experiment, system.folder / "errors.json")]
@@ -47,9 +48,11 @@ def _systems(experiment: Experiment) -> list[System]:
 
 def _has_heard_the_noise(system: Decoded, experiment: Experiment) -> str:
     has_its_model = system.front_end.denoiser.hmm_features and not system.front_end.unseen
-    if has_its_model and any(condition.noise for condition in experiment.conditions):
+    recogniser = system.recogniser
+    if experiment.inputs.adds_noise and (has_its_model or (isinstance(recogniser, KaldiModel) and recogniser.is_multi)):
         return "yes"
-    return "unknown" if isinstance(system.front_end.denoiser, External) else "no"
+    is_ours = isinstance(recogniser, KaldiModel) and not isinstance(system.front_end.denoiser, External)
+    return "no" if is_ours else "unknown"
 
 
 def _system_facts(system: System, experiment: Experiment) -> SystemFacts:
@@ -68,18 +71,20 @@ def _system_facts(system: System, experiment: Experiment) -> SystemFacts:
     )
 
 
-def _signal_files(front_end: FrontEnd, dataset: Dataset, experiment: Experiment) -> list[Path]:
-    files = [layout.features(front_end.name, shard.name) / "signal.json" for shard in experiment.shards_of(dataset)]
-    return [file for file in files if experiment.clean_original(dataset) and _is_there(experiment, file)]
+def _signal_files(front_end: FrontEnd, condition: Condition, experiment: Experiment) -> list[Path]:
+    test = Dataset("test", condition)
+    shards = experiment.shards_of(test) if test in experiment.datasets and experiment.clean_original(test) else []
+    files = [layout.features(front_end.name, shard.name) / "signal.json" for shard in shards]
+    return [file for file in files if _is_there(experiment, file)]
 
 
-def _condition_facts(test: Dataset, systems: list[System], experiment: Experiment) -> ConditionFacts:
+def _condition_facts(condition: Condition, systems: list[System], experiment: Experiment) -> ConditionFacts:
     front_ends = dict.fromkeys(system.front_end for system in systems if isinstance(system, Decoded))
     return ConditionFacts(
-        name=test.condition.name,
-        snr=test.condition.snr,
-        datasets={"dev": Dataset("dev", test.condition).name, "test": test.name},
-        signal={each.name: files for each in front_ends if (files := _signal_files(each, test, experiment))},
+        name=condition.name,
+        snr=condition.snr,
+        datasets={each.split: each.name for each in experiment.datasets if each.condition == condition},
+        signal={each.name: files for each in front_ends if (files := _signal_files(each, condition, experiment))},
     )
 
 
@@ -87,7 +92,7 @@ def _samples(systems: list[System], tests: list[Dataset], experiment: Experiment
     ranked = [system for system in systems if system.shown is Shown.EVERYWHERE and not system.is_oracle]
     singles = [system for system in ranked if system.is_single]
     datasets = {}
-    for dataset in [each for each in tests if each.condition.noise] or tests:
+    for dataset in [each for each in tests if each.condition.name != CLEAN] or tests:
         front_ends = {
             each.name: (each.front_end.denoiser, experiment.models_in(each.front_end, dataset.condition))
             for each in decoded_in(singles)
@@ -125,7 +130,7 @@ def jobs(experiment: Experiment) -> Iterator[Job]:
         normalise=experiment.options.normalise or "none",
         systems=[_system_facts(system, experiment) for system in systems if system.shown is not Shown.NEVER],
         baselines=[system.name for system in experiment.baselines],
-        conditions=[_condition_facts(test, systems, experiment) for test in tests],
+        conditions=[_condition_facts(each, systems, experiment) for each in experiment.conditions],
         hd_grid={name: each.parameters for name, each in experiment.catalogue.grid.items() if name in names},
         measurements=[
             Measurement(

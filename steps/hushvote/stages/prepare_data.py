@@ -16,8 +16,8 @@ from hushvote.corpora.overlap import shared_copies
 from hushvote.errors import Problems, UserError
 from hushvote.experiment import layout
 from hushvote.experiment.config import remembered
-from hushvote.experiment.datasets import Condition, Dataset, rough_seconds
-from hushvote.experiment.experiment import TRAINING_SET, Experiment
+from hushvote.experiment.datasets import TRAINING_SET, Condition, Dataset, rough_seconds
+from hushvote.experiment.experiment import Experiment
 from hushvote.files import safe_name
 from hushvote.jobs.job import Job
 from hushvote.jobs.ledger import STAMP, Ledger
@@ -184,7 +184,7 @@ def refuse_another_corpus(experiment: Experiment) -> None:
     made = [
         path.parent / "text"
         for path in Path("data").glob(f"*/{STAMP}")
-        if path.parent.name.startswith(("train", "dev_", "test_"))
+        if path.parent.name.startswith(("dev_", "test_")) or path.parent == TRAINING_SET.folder
     ]
     old = {(key, *map(fold, words)) for text in made if text.exists() for key, words in read_fields(text).items()}
     new = {(each.id, *map(fold, each.words)) for _, utterances in _recorded_sets(experiment) for each in utterances}

@@ -1,7 +1,7 @@
 """Stage 10's utterances to listen to: each front-end's sound and words, and how each vote decided."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -82,7 +82,10 @@ class GatherSamples(Job):
             decoded = system
             while decoded not in source.front_ends:  # a pick
                 (decoded,) = read_json(self.systems[decoded] / "choice.json")["members"]
-            denoiser, models = front_end = source.front_ends[decoded]
+            denoiser, models = source.front_ends[decoded]
+            if share := read_json(self.systems[decoded] / "choice.json").get("add_back"):
+                denoiser = replace(denoiser, add_back=share)
+            front_end = denoiser, models
             if front_end not in files:
                 files[front_end] = f"{dataset}-{len(files)}.flac"
                 ((enhanced,),) = enhance_speakers([speaker], [denoiser], models.load(), out)
@@ -92,7 +95,7 @@ class GatherSamples(Job):
 
     def _vote(self, system: str, dataset: str, utterance: Utterance) -> dict[str, Any] | None:
         from hushvote.stages.system_folder import read_words
-        from hushvote.stages.votes import explain_vote
+        from hushvote.transcribing.votes import explain_vote
 
         members = read_json(self.systems[system] / "choice.json")["members"]
         if not self.systems.keys() >= set(members):

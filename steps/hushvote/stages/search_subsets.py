@@ -37,7 +37,7 @@ class PlanSearch(Job):
         dev, test = (
             ensembles(self.members.values(), each, scoring) for each in (self.references.dev, self.references.test)
         )
-        voting = voting_for(dev, test, self.size) if self.rule is Rule.CONFIDENCE else BY_FREQUENCY
+        voting = BY_FREQUENCY if self.rule is Rule.FREQUENCY else voting_for(dev, test, self.size)
         np.save(out / "subsets.npy", candidates(dev, test, self.size, voting))
         possible = math.comb(len(self.members), self.size)
         write_json(out / "plan.json", {"systems": list(self.members), "voting": asdict(voting), "possible": possible})
@@ -118,11 +118,16 @@ class FusePicked(Job):
     references: References
     summary: Path
     subset: Subset
+    rule: Rule
+    text: Path | None
 
     def run(self, out: Path) -> None:
         summary = read_json(self.summary / "summary.json")
         picked = {name: self.members[name] for name in summary["picks"][RANKINGS[self.subset]]["members"]}
-        fuse.write_rover(out, picked, self.references, Voting(**summary["voting"]))
+        if self.rule is Rule.LEARNT:
+            fuse.write_learnt_vote(out, picked, self.references, self.text)
+        else:
+            fuse.write_rover(out, picked, self.references, Voting(**summary["voting"]))
 
 
 def searches(experiment: Experiment) -> dict[Fusion, Path]:
@@ -136,7 +141,7 @@ def searches(experiment: Experiment) -> dict[Fusion, Path]:
 
 
 def _search(fusion: Fusion, folder: Path, experiment: Experiment) -> Iterator[Job]:
-    members, references = {member.name: member.folder for member in fusion.members}, experiment.references
+    members, references = fusion.member_folders, experiment.references
     plan, size = folder / "plan", experiment.options.subset_size
     yield PlanSearch(output=plan, work=5, members=members, references=references, size=size, rule=fusion.rule)
     for dataset, reference in references.both.items():
@@ -164,8 +169,10 @@ def jobs(experiment: Experiment) -> Iterator[Job]:
             yield from _search(system, folders[system], experiment)
         yield FusePicked(
             output=system.folder,
-            members={member.name: member.folder for member in system.members},
+            members=system.member_folders,
             references=experiment.references,
             summary=folders[system] / "summary",
             subset=system.subset,
+            rule=system.rule,
+            text=experiment.training_text if system.rule is Rule.LEARNT else None,
         )

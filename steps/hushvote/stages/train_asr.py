@@ -1,4 +1,4 @@
-"""Stage 6: the ladder of acoustic models from mono0a to tri3b, HD's own tri3b, and their decoding graphs."""
+"""Stage 6: acoustic models from mono0a to tri3b, the last two again for HD and for noise, and their graphs."""
 
 import shutil
 from collections.abc import Iterator
@@ -7,12 +7,16 @@ from pathlib import Path
 
 from hushvote.corpora.datadir import read_fields
 from hushvote.experiment import layout
-from hushvote.experiment.experiment import TRAINING_SET, Experiment
+from hushvote.experiment.datasets import MULTI_COPIES
+from hushvote.experiment.experiment import Experiment
+from hushvote.experiment.systems import KaldiModel
 from hushvote.files import write_lines
 from hushvote.jobs.job import Job
-from hushvote.recognisers.kaldi.settings import Training
+from hushvote.recognisers.kaldi.settings import Size, Training
 from hushvote.stages.kaldi_job import KaldiJob
 from hushvote.stages.make_features import mfcc_options
+
+MULTI_EFFORT = 0.5  # those models start from good alignments, and have more data for each iteration
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,13 +29,14 @@ class TrainModel(KaldiJob):
     lang: Path
     aligned_by: Path | None
     training: Training
-    size: tuple[int, int]
+    size: Size
+    copies: int  # of each utterance in the data
     effort: float
 
     def run(self, out: Path) -> None:
         from hushvote.recognisers.kaldi.training import Trainer, TrainingData
 
-        data = TrainingData(out / "mfcc.ark", self.utt2spk, self.spk2utt, read_fields(self.text))
+        data = TrainingData(out / "mfcc.ark", self.utt2spk, self.spk2utt, read_fields(self.text), self.copies)
         with data.mfcc.open("wb") as joined:
             for shard in self.mfcc:
                 with shard.open("rb") as archive:
@@ -54,20 +59,24 @@ class MakeGraph(KaldiJob):
 
 def jobs(experiment: Experiment) -> Iterator[Job]:
     for model in experiment.kaldi_models:
-        shards = experiment.shards_of(TRAINING_SET)
+        dataset = experiment.training_set(model)
+        shards = experiment.shards_of(dataset)
         yield TrainModel(
             output=layout.model(model.name),
             work=sum(shard.seconds for shard in shards) / 50,
             mfcc=[layout.features(model.front_end.name, shard.name) / "feats.ark" for shard in shards],
             mfcc_options=mfcc_options(experiment),
-            text=TRAINING_SET.folder / "text",
-            utt2spk=TRAINING_SET.folder / "utt2spk",
-            spk2utt=TRAINING_SET.folder / "spk2utt",
+            text=dataset.folder / "text",
+            utt2spk=dataset.folder / "utt2spk",
+            spk2utt=dataset.folder / "spk2utt",
             lang=layout.LANG,
             aligned_by=layout.model(model.aligned_by.name) if model.aligned_by else None,
             training=model.training,
             size=model.size,
-            effort=experiment.options.training_effort,
+            copies=MULTI_COPIES if model.is_multi else 1,
+            effort=max(experiment.options.training_effort * (MULTI_EFFORT if model.is_multi else 1), 0.05),
         )
-    for name in dict.fromkeys(system.recogniser.name for system in experiment.decoded):
+    for name in dict.fromkeys(
+        system.recogniser.name for system in experiment.decoded if isinstance(system.recogniser, KaldiModel)
+    ):
         yield MakeGraph(output=layout.graph(name), work=3, lang=layout.LANG_TEST, model=layout.model(name))

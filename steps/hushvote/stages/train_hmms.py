@@ -1,5 +1,6 @@
 """Stage 2: a speech HMM and one HMM for each noise, in each kind of features that a front-end needs."""
 
+import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from hushvote.corpora.datadir import by_speaker, read_sound_data_dir
 from hushvote.experiment import layout
 from hushvote.experiment.experiment import Experiment
 from hushvote.frontends.denoiser import Denoiser
+from hushvote.frontends.models import shipped_speech
 from hushvote.jobs.job import Job
 
 PAPER_KIND = "cepstra"
@@ -28,6 +30,16 @@ class TrainSpeechHmm(Job):
         groups = by_speaker(read_sound_data_dir(self.speech)).values()
         speakers = ((read(each.source) for each in group) for group in groups)
         train_speech_hmm(speakers, KINDS[self.kind], self.size, self.iterations).save(out / "speech.npz")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CopySpeechHmm(Job):
+    """For a corpus without a training set."""
+
+    model: Path
+
+    def run(self, out: Path) -> None:
+        shutil.copyfile(self.model, out / "speech.npz")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,9 +64,12 @@ def _kinds(denoisers: Iterable[Denoiser]) -> list[str]:
 def jobs(experiment: Experiment) -> Iterator[Job]:
     options, inputs = experiment.options, experiment.inputs
     # With the models for listening, exp/hmm serves steps/enhance.py with either preset.
-    listening = experiment.for_listening.values() if inputs.noises or inputs.snr_noises else ()
+    listening = experiment.for_listening.values()
     kinds = _kinds([*(front_end.denoiser for front_end in experiment.front_ends), *listening])
     for kind in kinds:
+        if not any("train" in corpus.sets for corpus in inputs.corpora):
+            yield CopySpeechHmm(output=layout.speech_hmm(kind), model=shipped_speech(kind))
+            continue
         yield TrainSpeechHmm(
             output=layout.speech_hmm(kind),
             work=30,

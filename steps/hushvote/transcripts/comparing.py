@@ -9,16 +9,17 @@ from hushvote.errors import UserError
 from hushvote.transcripts.hypotheses import Hypotheses
 from hushvote.transcripts.scoring import Scoring
 from hushvote.transcripts.significance import Comparison, compare
-from hushvote.transcripts.wer import Aligned, align, errors_by_speaker
+from hushvote.transcripts.wer import align, errors_by_speaker
 from hushvote.transcripts.words import composed
 
 
-def _with_speakers(aligned: list[Aligned], references: Hypotheses, speakers: Mapping[str, str]) -> list[Aligned]:
+def speakers_of(references: Hypotheses, speakers: Mapping[str, str]) -> dict[str, str]:
+    """By utterance, from a user's table by utterance or by recording."""
     known = {composed(key): composed(str(speaker)) for key, speaker in speakers.items()}
-    names = {each.key: known.get(each.key) or known.get(references.recording_of(each.key), "") for each in aligned}
+    names = {key: known.get(key) or known.get(references.recording_of(key), "") for key in references.spans}
     if unknown := [key for key, name in names.items() if not name]:
         raise UserError(f"no speaker is given for {len(unknown)} utterance(s), such as {unknown[0]}")
-    return [replace(each, speaker=names[each.key]) for each in aligned]
+    return names
 
 
 def compare_systems(
@@ -27,10 +28,10 @@ def compare_systems(
     """A's WER minus B's. Without `speakers`, they are the reference's own, or else one for each utterance."""
     if not all(each.timed and each.has_word_times for each in (a, b)):  # both must be cut into the same segments
         a, b = replace(a, has_word_times=False), replace(b, has_word_times=False)
-    counts = []
+    counts, names = [], {} if speakers is None else speakers_of(references, speakers)
     for system in (a, b):
         aligned = align(references, system, scoring)
-        by_speaker = errors_by_speaker(aligned if speakers is None else _with_speakers(aligned, references, speakers))
+        by_speaker = errors_by_speaker(replace(each, speaker=names.get(each.key, each.speaker)) for each in aligned)
         counts.append(np.array([[each.total, each.words] for each in by_speaker.values()]))
     words = (counts[0][:, 1:] + counts[1][:, 1:]) / 2  # they differ only where the reference has alternatives
     errors = [each[:, :1] * words.sum() / max(each[:, 1].sum(), 1) for each in counts]

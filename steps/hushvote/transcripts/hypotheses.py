@@ -168,3 +168,16 @@ def joined(parts: Iterable[Hypotheses], name: str) -> Hypotheses:
         speakers={key: speaker for part in parts for key, speaker in part.speakers.items()},
         has_word_times=all(part.has_word_times for part in parts),
     )
+
+
+def side_by_side(datasets: Mapping[str, Hypotheses]) -> Hypotheses:
+    """Transcripts that may share ids as one, in which each id follows its dataset's name."""
+    words = {f"{name}/{key}": each.words_of(key) for name, each in datasets.items() for key in each.spans}
+    speakers = {f"{name}/{key}": speaker for name, each in datasets.items() for key, speaker in each.speakers.items()}
+    return replace(Hypotheses.of(words), speakers=speakers)
+
+
+def part_of(whole: Hypotheses, dataset: str) -> Hypotheses:
+    """Undo `side_by_side`."""
+    keys = (key for key in whole.spans if key.startswith(f"{dataset}/"))
+    return Hypotheses.of({key.removeprefix(f"{dataset}/"): whole.words_of(key) for key in keys})

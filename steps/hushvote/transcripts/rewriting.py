@@ -1,7 +1,7 @@
 """Rewriting a transcript's words as they are scored, while they keep their times and confidences."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,26 +14,32 @@ from hushvote.transcripts.scoring import Scoring
 from hushvote.transcripts.words import fold, is_spoken
 
 
-def _with_times_of(old: Sequence[Word], new: Sequence[str]) -> list[Word]:
-    """Rewritten words, with the times and confidences of those that they stand for."""
-    before = [fold("".join(without_punctuation(word.text))) for word in old]
-    after = [fold("".join(without_punctuation(word))) for word in new]
-    words = []
+def _blocks(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[range, range]]:
+    """Which words were rewritten as which: one for one where only case or punctuation differs, else run for run."""
+    before, after = ([fold("".join(without_punctuation(word))) for word in words] for words in (old, new))
     for is_equal, group in itertools.groupby(Levenshtein.opcodes(before, after), lambda each: each.tag == "equal"):
-        blocks = list(group)
-        first, end, texts = blocks[0].src_start, blocks[-1].src_end, new[blocks[0].dest_start : blocks[-1].dest_end]
+        edits = list(group)
+        sources, targets = range(edits[0].src_start, edits[-1].src_end), range(edits[0].dest_start, edits[-1].dest_end)
         if is_equal:
-            words += [word._replace(text=text) for word, text in zip(old[first:end], texts)]
-        elif texts:
-            replaced = old[first:end] or [old[max(first - 1, 0)]._replace(duration=0)]
-            confidence = min(word.confidence for word in replaced)
-            words += spread_over(texts, replaced[0].start, replaced[-1].start + replaced[-1].duration, confidence)
-    return words
+            yield from ((range(source, source + 1), range(at, at + 1)) for source, at in zip(sources, targets))
+        elif targets:
+            yield sources, targets
+
+
+def _in_place_of(old: Sequence[Word], texts: Sequence[str]) -> list[Word]:
+    if len(old) == len(texts) == 1:
+        return [old[0]._replace(text=texts[0])]
+    return spread_over(texts, old[0].start, old[-1].start + old[-1].duration, min(word.confidence for word in old))
 
 
 def _timed_words(words: Sequence[Word], scoring: Scoring) -> list[Word]:
-    spoken = [word for word in words if is_spoken(word.text)]
-    return _with_times_of(spoken, scoring.words(word.text for word in spoken))
+    """As they are scored, with the times and confidences of those that they stand for."""
+    old = [word for word in words if is_spoken(word.text)]
+    new, rewritten = scoring.words(word.text for word in old), []
+    for sources, targets in _blocks([word.text for word in old], new):
+        replaced = old[sources.start : sources.stop] or [old[max(sources.start - 1, 0)]._replace(duration=0)]
+        rewritten += _in_place_of(replaced, new[targets.start : targets.stop])
+    return rewritten
 
 
 def _tokens(tokens: Sequence[Token], scoring: Scoring) -> list[Token]:
@@ -64,6 +70,37 @@ def as_scored(transcript: Hypotheses, scoring: Scoring) -> Hypotheses:
     before = [0, *np.cumsum(kept).tolist()]
     spans = {key: (before[first], before[end]) for key, (first, end) in transcript.spans.items()}
     return replace(transcript, spans=spans, words=scoring.words(transcript.words), numbers=transcript.numbers[kept])
+
+
+def _restored(words: Sequence[Word], versions: Iterable[Sequence[str]], scoring: Scoring) -> list[Word]:
+    texts, found = [word.text for word in words], dict[int, list[Word]]()
+    for written in versions:
+        scored = scoring.words(written)
+        runs = Levenshtein.opcodes(scored, texts, score_hint=32).as_matching_blocks()
+        place = {run.a + step: run.b + step for run in runs for step in range(run.size)}
+        for sources, targets in _blocks(written, scored):
+            first = place.get(targets.start, -len(targets))
+            wanted = range(first, first + len(targets))
+            if sources and all(place.get(target) == at and at not in found for target, at in zip(targets, wanted)):
+                found |= {at: [] for at in wanted}
+                found[first] = _in_place_of(words[first : wanted.stop], written[sources.start : sources.stop])
+        if len(found) == len(words):
+            break
+    return [each for at, word in enumerate(words) for each in found.get(at, [word._replace(text=word.text.lower())])]
+
+
+def as_written(fused: Hypotheses, members: Sequence[Hypotheses], scoring: Scoring) -> Hypotheses:
+    """A fusion of scored words, with the case, punctuation and spelling of the first member that has each."""
+    if not scoring.rewrites:
+        spellings = dict.fromkeys(itertools.chain.from_iterable(member.words for member in members))
+        scored = [(scoring.words([word]), word) for word in spellings]
+        written = {words[0]: word for words, word in scored if words}
+        if len(written) == sum(bool(words) for words, _ in scored):  # each word is written in one way
+            return replace(fused, words=[written.get(word, word) for word in fused.words])
+    texts = [member.text for member in members]
+    return fused.with_words(
+        {key: _restored(fused.words_of(key), (each.get(key, ()) for each in texts), scoring) for key in fused.spans}
+    )
 
 
 def resolved(transcript: Hypotheses, guide: Hypotheses) -> Hypotheses:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hushvote.errors import UserError
 from hushvote.transcripts.normalising import NORMALISATIONS, normalised, refuse_unlike_writing
@@ -24,6 +24,11 @@ class Scoring:
             raise UserError(f"normalise must be one of {', '.join(NORMALISATIONS)}, not {self.normalise!r}")
         if self.normalise == "english" and self.case_sensitive:
             raise UserError("--normalise english ignores case, so it cannot be case-sensitive")
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any]) -> "Scoring":
+        """Undo `asdict` and JSON."""
+        return cls(stored["normalise"], stored["case_sensitive"], tuple(stored["cased"]))
 
     @cached_property
     def _cased(self) -> frozenset[str]:

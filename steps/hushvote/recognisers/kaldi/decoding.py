@@ -10,14 +10,15 @@ import numpy as np
 
 from hushvote.arrays import Array
 from hushvote.recognisers.kaldi.archives import read_matrices, write_matrices
+from hushvote.recognisers.kaldi.coarse import coarsened
 from hushvote.recognisers.kaldi.features import transformed
 from hushvote.recognisers.kaldi.fmllr import estimate_fmllr
 from hushvote.recognisers.kaldi.fst import lattice_bytes, read_graph
 from hushvote.recognisers.kaldi.lang import as_numbers, phones_file
-from hushvote.recognisers.kaldi.likelihoods import load_gmms
+from hushvote.recognisers.kaldi.likelihoods import Gmms, load_gmms
 from hushvote.recognisers.kaldi.programs import STREAM, TEXT_STREAM, ark, call, run
 from hushvote.recognisers.kaldi.search import Lattice, Searcher
-from hushvote.recognisers.kaldi.settings import FirstPasses, LatticePass, Search
+from hushvote.recognisers.kaldi.settings import FirstPasses, LatticePass
 
 SILENCE_WEIGHT = 0.01
 Alignments = dict[str, Array]  # transition ids by utterance
@@ -36,7 +37,13 @@ def _searcher(model: Path, graph: Path) -> Searcher:
     return Searcher(read_graph(graph / "HCLG.fst", load_gmms(model).pdfs))
 
 
-def _raw(lattice: Lattice, lm_weight: float) -> bytes:
+@functools.lru_cache(maxsize=2)
+def _coarse(model: Path, share: float) -> Gmms:
+    return coarsened(load_gmms(model), share)
+
+
+def raw_lattice(lattice: Lattice, lm_weight: float) -> bytes:
+    """As Kaldi stores one that is not determinised: with its acoustic costs unscaled."""
     links = lattice.links
     return lattice_bytes(
         links["source"], links["target"], lattice.arcs_of(links), links["acoustic"] * lm_weight, lattice.finals
@@ -51,21 +58,21 @@ class Decoder:
         self.searcher = _searcher(self.model.absolute(), graph.absolute())
         self.unadapted = dict(read_matrices(run(*transformed(model, STREAM), feed=mfcc)))
         self.features = dict(self.unadapted)
-        self.final = load_gmms(self.model)
-        self.is_adaptive = (model / "final.alimdl").exists()
-        self.gmms = load_gmms(model / "final.alimdl") if self.is_adaptive else self.final
+        self.is_adaptive = (model / "final.alimdl.npz").exists()
+        self.in_use = model / "final.alimdl" if self.is_adaptive else self.model  # it suits the features as they are
+        self.final, self.gmms = load_gmms(self.model), load_gmms(self.in_use)
 
-    def search(self, key: str, search: Search, *, lattice_beam: float = 0, stride: int = 1) -> Lattice:
-        """`stride` frames in a row share the likelihoods of the first."""
-        frames = self.features[key]
-        return self.searcher.search(
-            self.gmms.log_likelihoods(frames[::stride]), len(frames), stride, search, lattice_beam
-        )
-
-    def best_paths(self, search: Search, stride: int = 1) -> Alignments:
-        """Their alignments are all that fMLLR needs."""
-        transitions = {key: self.search(key, search, stride=stride).best_path()["transition"] for key in self.features}
-        return {key: ids[ids > 0] for key, ids in transitions.items()}
+    def best_paths(self, passes: FirstPasses) -> Alignments:
+        """Their alignments are all that fMLLR needs. A frame that is skipped takes the state of its neighbour."""
+        gmms, alignments = _coarse(self.in_use.absolute(), passes.gaussians), {}
+        search = replace(passes.search, lm_weight=passes.search.lm_weight / passes.stride)
+        for key, frames in self.features.items():
+            step_of = (np.arange(len(frames)) / passes.stride).round().astype(int)
+            searched = frames[np.unique(step_of, return_index=True)[1]]
+            transitions = self.searcher.search(gmms.log_likelihoods(searched), search).best_path()["transition"]
+            if len(ids := transitions[transitions > 0]) == len(searched):
+                alignments[key] = ids[step_of]
+        return alignments
 
     def align(self, words: Mapping[str, Sequence[str]], lang: Path, scratch: Path) -> Alignments:
         """Each utterance to the given words. One that cannot be aligned is left out."""
@@ -99,13 +106,13 @@ class Decoder:
                 weights = np.where(self.final.is_silence[ids], SILENCE_WEIGHT, 1).astype(np.float32)
                 transform = estimate_fmllr(self.final, frames, self.final.pdfs[ids], weights, self.gmms, judged)
                 self.features |= {key: self.unadapted[key] @ transform[:, :-1].T + transform[:, -1] for key in keys}
-        self.gmms = self.final
+        self.in_use, self.gmms = self.model, self.final
 
     def adapt_alone(self, passes: FirstPasses) -> Alignments:
         """Adapt to the decoder's own best paths, and return the last of them."""
         alignments: Alignments = {}
         for _ in range(passes.count if self.is_adaptive else 0):
-            alignments = self.best_paths(passes.search, passes.stride)
+            alignments = self.best_paths(passes)
             self.adapt(alignments)
         return alignments
 
@@ -126,8 +133,9 @@ class Decoder:
         search, beam = settings.search, settings.lattice_beam
 
         def feed(pipe: IO[bytes]) -> None:
-            for key in self.features:
-                pipe.write(f"{key} ".encode() + _raw(self.search(key, search, lattice_beam=beam), search.lm_weight))
+            for key, frames in self.features.items():
+                lattice = self.searcher.search(self.gmms.log_likelihoods(frames), search, beam)
+                pipe.write(f"{key} ".encode() + raw_lattice(lattice, search.lm_weight))
 
         return call(
             "lattice-determinize-pruned", STREAM, STREAM, acoustic_scale=1 / search.lm_weight, beam=beam, feed=feed

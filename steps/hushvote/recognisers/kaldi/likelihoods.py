@@ -7,10 +7,33 @@ from pathlib import Path
 import numpy as np
 
 from hushvote.arrays import Array
-from hushvote.hmm.densities import expand, sum_components
+from hushvote.compiled import vectorised
+from hushvote.hmm.densities import expand
 from hushvote.recognisers.kaldi.programs import call
 
-BLOCK = 256
+FRAMES_AT_ONCE, PDFS_AT_ONCE = 1024, 32  # so that the Gaussians' terms stay in the processor's cache
+
+
+@vectorised
+def _log_add(a: np.float32, b: np.float32) -> np.float32:
+    """log(exp(a) + exp(b)) to within 0.003, by a polynomial, which costs a fraction of the exponentials."""
+    near = max(np.float32(1) - abs(a - b) * np.float32(1 / 12), np.float32(0))
+    cubed = near * near * near
+    return max(a, b) + cubed * cubed * (np.float32(0.36887) + near * (np.float32(1.83726) * near - np.float32(1.51042)))
+
+
+@vectorised
+def _add_gaussians(terms: Array, bounds: Array, likelihoods: Array) -> None:
+    """From log terms (Gaussians, T) to (T, pdfs). Each pdf's first row is overwritten."""
+    for pdf in range(len(bounds) - 1):
+        total = terms[bounds[pdf]]
+        for gaussian in range(bounds[pdf] + 1, bounds[pdf + 1]):
+            row = terms[gaussian]
+            for t in range(len(total)):
+                total[t] = _log_add(total[t], row[t])
+    for t in range(len(likelihoods)):
+        for pdf in range(len(bounds) - 1):
+            likelihoods[t, pdf] = terms[bounds[pdf], t]
 
 
 @dataclass(frozen=True)
@@ -23,9 +46,12 @@ class Gmms:
     def log_likelihoods(self, frames: Array) -> Array:
         """What gmm-compute-likes gives. Shapes: (T, D) to (T, pdfs)."""
         likelihoods = np.empty((len(frames), len(self.bounds) - 1), np.float32)
-        for start in range(0, len(frames), BLOCK):
-            terms = self.coefficients @ expand(frames[start : start + BLOCK])
-            likelihoods[start : start + BLOCK] = sum_components(terms, self.bounds)[0].T
+        for start in range(0, len(frames), FRAMES_AT_ONCE):
+            expanded, rows = expand(frames[start : start + FRAMES_AT_ONCE]), likelihoods[start : start + FRAMES_AT_ONCE]
+            for first in range(0, rows.shape[1], PDFS_AT_ONCE):
+                bounds = self.bounds[first : first + PDFS_AT_ONCE + 1]
+                terms = self.coefficients[bounds[0] : bounds[-1]] @ expanded
+                _add_gaussians(terms, bounds - bounds[0], rows[:, first : first + PDFS_AT_ONCE])
         return likelihoods
 
 

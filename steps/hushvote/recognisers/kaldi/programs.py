@@ -1,11 +1,13 @@
 """Running Kaldi's programs, joined by pipes. No argument passes through a shell."""
 
 import contextlib
+import os
 import shlex
 import signal
 import subprocess
 import sys
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import IO
 
@@ -71,3 +73,20 @@ def run(*commands: Command, feed: Feed = b"") -> bytes:
 def call(program: str, *arguments: object, feed: Feed = b"", **options: object) -> bytes:
     """Run one program."""
     return run(command(program, *arguments, **options), feed=feed)
+
+
+@contextlib.contextmanager
+def quietly() -> Iterator[None]:
+    """Hide the programs' chatter, outside a job with its log. If one fails, its last error is added to the message."""
+    with tempfile.TemporaryFile() as log:
+        terminal = os.dup(2)
+        os.dup2(log.fileno(), 2)
+        try:
+            yield
+        except UserError as error:
+            log.seek(0)
+            causes = [line.decode(errors="replace").strip() for line in log if line.startswith(b"ERROR")]
+            raise UserError("\n".join([str(error), *causes[-1:]])) from None
+        finally:
+            os.dup2(terminal, 2)
+            os.close(terminal)

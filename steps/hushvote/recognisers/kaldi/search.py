@@ -6,6 +6,7 @@ beam of the best path is dropped, so memory follows the lattice and not the sear
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -34,7 +35,7 @@ def _cutoff(tokens: Array, beam: float, max_active: int) -> tuple[int, float]:
     histogram, least = np.zeros(BINS + 1, np.int32), tokens[best].cost
     for token in range(len(tokens)):
         histogram[min(int((tokens[token].cost - least) * (BINS / beam)), BINS)] += 1
-    return best, beam * min(np.searchsorted(np.cumsum(histogram), max_active) + 1, BINS) / BINS
+    return best, beam * min(int(np.searchsorted(np.cumsum(histogram), max_active)) + 1, BINS) / BINS
 
 
 @exact
@@ -42,7 +43,7 @@ def _advance(
     bounds: Array,
     arcs: Array,
     likelihoods: Array,
-    settings: tuple[float, float, int, float, int, int],
+    settings: tuple[float, float, int, float],
     slots: Array,
     tokens: Array,
     links: Array,
@@ -53,11 +54,12 @@ def _advance(
     `progress` is the next frame, the first of the last frame's tokens, and the tokens and links in use. Frame -1
     only follows the epsilon arcs from the start. `slots` has each graph state's latest token.
     """
-    scale, widest, max_active, lattice_beam, frames, stride = settings
+    scale, widest, max_active, lattice_beam = settings
+    frames = len(likelihoods)
     waiting = np.empty(len(links) + 1, np.int32)  # tokens whose epsilon arcs are yet to be followed
     for frame in range(progress[0], frames):
         _, previous, first, link_count = progress
-        token_count, row = first, likelihoods[max(frame, 0) // stride]
+        token_count, row = first, likelihoods[max(frame, 0)]
         best, beam = _cutoff(tokens[previous:first], widest, max_active)
         cutoff, next_cutoff = tokens[previous + best].cost + beam, np.inf
         beam, cheapest = min(beam + SLACK, widest), -scale * row.max()
@@ -110,7 +112,7 @@ def _advance(
 
 
 @exact
-def _slack(link: Array, arcs: Array, tokens: Array) -> float:
+def _slack(link: Any, arcs: Array, tokens: Array) -> float:
     """How much worse than the best way into its target a link is."""
     return tokens[link.source].cost + arcs[link.arc].weight + link.acoustic - tokens[link.target].cost
 
@@ -200,10 +202,10 @@ class Searcher:
         finals = self.graph.finals[tokens["state"]]
         return finals if (finals < np.inf).any() else np.zeros_like(finals)
 
-    def search(self, likelihoods: Array, frames: int, stride: int, settings: Search, lattice_beam: float) -> Lattice:
-        """`likelihoods` (rows, pdfs) has a row for every `stride` frames."""
-        graph, kept_beam = self.graph, lattice_beam + ROUNDING
-        rule = 1 / settings.lm_weight, float(settings.beam), settings.max_active, float(lattice_beam), frames, stride
+    def search(self, likelihoods: Array, settings: Search, lattice_beam: float = 0) -> Lattice:
+        """`likelihoods` has the shape (frames, pdfs)."""
+        graph, kept_beam, frames = self.graph, lattice_beam + ROUNDING, len(likelihoods)
+        rule = 1 / settings.lm_weight, float(settings.beam), settings.max_active, float(lattice_beam)
         self.tokens[0], self.slots[graph.start], progress = (0, graph.start, 0), 0, (-1, 0, 1, 0)
         while True:
             progress = _advance(
@@ -218,9 +220,8 @@ class Searcher:
             )
             if frame == frames:
                 break
-            if (
-                progress[3] < len(self.links) / 2 or link_count > len(self.links) / 4
-            ):  # one frame or the lattice is large
+            is_frame_large, is_lattice_large = progress[3] < len(self.links) / 2, link_count > len(self.links) / 4
+            if is_frame_large or is_lattice_large:
                 self.links = np.resize(self.links, 2 * len(self.links))
                 self.tokens = np.resize(self.tokens, len(self.links) + 1)
             progress = frame, token_count - len(last), token_count, link_count

@@ -12,6 +12,14 @@ class Training(Enum):
 
 
 @dataclass(frozen=True)
+class Size:
+    """A model's leaves and Gaussians, as shares of those given, or else of those that suit the hours of speech."""
+
+    given: tuple[int, int] | None
+    shares: tuple[float, float] = (1, 1)
+
+
+@dataclass(frozen=True)
 class Search:
     lm_weight: float  # 1 / the acoustic scale
     beam: float
@@ -24,7 +32,8 @@ class FirstPasses:
 
     count: int
     search: Search
-    stride: int  # frames that share their likelihoods
+    stride: float  # they search one frame in so many
+    gaussians: float  # the share of the model's that they use
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,20 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from hushvote.files import write_lines
 from hushvote.recognisers.kaldi import features
 from hushvote.recognisers.kaldi.lang import SILENCE_PHONES, as_numbers, phones_file
 from hushvote.recognisers.kaldi.likelihoods import export_gmms
-from hushvote.recognisers.kaldi.programs import STREAM, Command, ark, call, command, run
-from hushvote.recognisers.kaldi.settings import Training
+from hushvote.recognisers.kaldi.programs import STREAM, TEXT_STREAM, Command, ark, call, command, run
+from hushvote.recognisers.kaldi.settings import Size, Training
 
 POWER = 0.25  # a state's share of the Gaussians grows with this power of its frames
 LDA_DIMENSION = 40
+FRAMES_AN_HOUR = 360_000
+# Hours of speech, with the leaves and Gaussians that suit them: from our configs and Kaldi's recipes.
+SIZES = ((0.05, 150, 600), (0.6, 500, 4000), (1.6, 1500, 10_000), (15, 2500, 15_000), (100, 4200, 40_000))
 LEAST_FOR_FLAT_START, MOST_FOR_FLAT_START = 200, 2000  # utterances
 
 
@@ -45,6 +50,19 @@ class TrainingData:
     utt2spk: Path
     spk2utt: Path
     text: Mapping[str, Sequence[str]]
+    copies: int  # of each utterance; if several, a number and a dash stand before its id
+
+
+def _leaves_and_gaussians(size: Size, data: TrainingData) -> tuple[int, int]:
+    whole = size.given
+    if not whole:
+        frames = sum(map(int, call("feat-to-len", ark(data.mfcc), TEXT_STREAM).split()[1::2]))
+        hours, *columns = np.log(SIZES).T
+        leaves, gaussians = (
+            np.exp(np.interp(np.log(frames / FRAMES_AN_HOUR / data.copies), hours, each)) for each in columns
+        )
+        whole = leaves, gaussians
+    return round(whole[0] * size.shares[0]), round(whole[1] * size.shares[1])
 
 
 def weighted_posteriors(model: Path, alignments: str, silence_weight: float) -> list[Command]:
@@ -57,9 +75,9 @@ def weighted_posteriors(model: Path, alignments: str, silence_weight: float) -> 
 class Trainer:
     """Trains one model in `out`, which ends up with final.mdl, its tree, and ali.ark for the next rung."""
 
-    def __init__(self, data: TrainingData, lang: Path, out: Path, *, size: tuple[int, int], effort: float) -> None:
+    def __init__(self, data: TrainingData, lang: Path, out: Path, *, size: Size, effort: float) -> None:
         self.data, self.lang, self.out, self.effort = data, lang, out, effort
-        self.leaves, self.gaussians = size
+        self.leaves, self.gaussians = _leaves_and_gaussians(size, data)
         self.scratch = out / "scratch"
         self.scratch.mkdir()
         self.model, self.tree, self.alignments = out / "final.mdl", out / "tree", ark(out / "ali.ark")
@@ -73,7 +91,7 @@ class Trainer:
                 Training.LDA_MLLT: self.lda_mllt,
                 Training.SPEAKER_ADAPTIVE: self.speaker_adaptive,
             }
-            recipes[training](previous)
+            recipes[training](self._aligned_for_each_copy(previous))
         else:
             self.monophones()
         shutil.rmtree(self.scratch)
@@ -154,6 +172,18 @@ class Trainer:
         accumulate = command("gmm-acc-stats-twofeats", self.model, self.features, unadapted, STREAM, self.statistics)
         run(command("ali-to-post", self.alignments, STREAM), accumulate)
         call("gmm-est", self.model, self.statistics, self.out / "final.alimdl", remove_low_count_gaussians=False)
+
+    def _aligned_for_each_copy(self, previous: Path) -> Path:
+        """A folder like `previous`, in which every copy of an utterance has that one's alignment."""
+        if self.data.copies == 1:
+            return previous
+        lines = call("copy-int-vector", ark(previous / "ali.ark"), TEXT_STREAM).splitlines(keepends=True)
+        if lines[0].split()[0].decode() in self.data.text:
+            return previous
+        copied = b"".join(b"%d-%b" % (copy, line) for copy in range(self.data.copies) for line in lines)
+        call("copy-int-vector", STREAM, ark(self.scratch / "ali.ark"), feed=copied)
+        shutil.copyfile(previous / "final.mdl", self.scratch / "final.mdl")
+        return self.scratch
 
     def _transform(self, target: str) -> None:
         run(*features.transformed(self.out, ark(self.data.mfcc), target))
