@@ -25,6 +25,7 @@ class Claim:
     text: str
     verdict: Verdict
     evidence: str
+    about: dict[str, str]  # the systems that it names
 
 
 def verdict_on(low: float, high: float, limit: float = 0) -> Verdict:
@@ -40,11 +41,12 @@ def _wer_claim(results: Results, text: str, system: str, others: list[str], marg
     verdicts = {other: verdict_on(each.low, each.high, margin) for other, each in comparisons.items()}
     hardest = min(others, key=lambda other: (list(Verdict).index(verdicts[other]), -comparisons[other].difference))
     means = results.means()
+    ours, theirs = results.systems[system], results.systems[hardest]
     evidence = (
-        f"{system} ({results.systems[system].about}) has a WER of {means[system]:.2f}, and {hardest} "
-        f"({results.systems[hardest].about}) {means[hardest]:.2f}: {difference_text(comparisons[hardest], 'points')}"
+        f"{ours.label} has a WER of {means[system]:.2f}, and {theirs.label} {means[hardest]:.2f}: "
+        + difference_text(comparisons[hardest], "points")
     )
-    return Claim("Fusion", text, verdicts[hardest], evidence)
+    return Claim("fusion", text, verdicts[hardest], evidence, {each.name: each.about for each in (ours, theirs)})
 
 
 def _above(by_speaker: list[list[float]], level: float) -> Comparison:
@@ -65,7 +67,7 @@ def _snr_claims(results: Results) -> Iterator[Claim]:
         for text, level in levels.items():
             gain = _above(scores.get("by_speaker", [[scores["snr_out"]]]), level)
             evidence = f"the output has {scores['snr_out']:.1f} dB, against {level:.1f}: {difference_text(gain, 'dB')}"
-            yield Claim("HMM", text, verdict_on(-gain.high, -gain.low), evidence)
+            yield Claim("HMM", text, verdict_on(-gain.high, -gain.low), evidence, {})
 
 
 def claims(results: Results) -> Iterator[Claim]:

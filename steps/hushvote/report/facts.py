@@ -16,6 +16,10 @@ class SystemFacts:
     heard_noise: str  # yes, no or unknown
     front_end: str  # "" for a fusion or a pick
 
+    @property
+    def label(self) -> str:
+        return f"{self.name} (oracle)" if self.is_oracle else self.name
+
 
 @dataclass(frozen=True)
 class ConditionFacts:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from hushvote.report.facts import SystemFacts
 from hushvote.report.results import MEAN, Results, snr_label
-from hushvote.report.wording import difference_text, range_text
+from hushvote.report.wording import counted, difference_text, range_text
 
 HEARD = {
     "yes": "It has heard the test's noises: it was trained on other stretches of the same recordings.",
@@ -24,8 +24,8 @@ def _against(results: Results, chosen: SystemFacts, other: SystemFacts, role: st
     )
     verdict = "That is more than chance." if comparison.is_clear else "That may be chance."
     return (
-        f"Against {role}, {other.name} ({other.about}), which has {theirs:.1f}%: "
-        f"{change}{difference_text(comparison, 'points')}. {verdict}"
+        f"Against {role}, “{other.name}” at {theirs:.1f}%: {change}{difference_text(comparison, 'points')}. "
+        f"{verdict} “{other.name}” is {other.about}."
     )
 
 
@@ -46,8 +46,8 @@ def answer(results: Results) -> list[str]:
     interval = f" (95% interval {range_text(low, high)})" if low >= 0 else ""
     members = results.choices[chosen.name].get("members")
     lines = [
-        f"Dev chose {chosen.name}. On test its mean WER is {wer:.1f}%{interval}.",
-        f"{chosen.name} is {chosen.about}" + (f": {', '.join(members)}." if members else "."),
+        f"Dev chose the system “{chosen.name}”. On test its mean WER is {wer:.1f}%{interval}.",
+        f"“{chosen.name}” is {chosen.about}" + (f": {', '.join(members)}." if members else "."),
     ]
     if chosen is not baseline:
         lines.append(_against(results, chosen, baseline, "the baseline"))
@@ -60,7 +60,7 @@ def answer(results: Results) -> list[str]:
         else ", as recorded"
     )
     lines.append(
-        f"Test has {speakers} speaker(s) in {len(results.conditions)} condition(s){snrs}: "
+        f"Test has {counted(speakers, 'speaker')} in {counted(len(results.conditions), 'condition')}{snrs}: "
         f"{words / len(results.conditions):,.0f} words in each, on average."
         + NORMALISATIONS.get(results.facts.normalise, "")
     )
@@ -74,7 +74,7 @@ def warnings(results: Results) -> Iterator[str]:
     if facts.is_synthetic_speech or facts.is_synthetic_noise:
         yield f"SYNTHETIC data: {results.data_name()}. These figures say nothing about real sound."
     if facts.shared_speakers:
-        yield f"{facts.shared_speakers} test speaker(s) are also trained on, so WERs are lower than for new speakers."
+        yield f"Training has {facts.shared_speakers} of the test's speakers, so WERs are lower than for new ones."
     if untaught := [name for name, choice in results.choices.items() if choice.get("equal_weights")]:
         yield f"Dev is too small to learn a vote from, so the members have equal weights in {', '.join(untaught)}."
     if facts.shares_first_passes:

@@ -124,13 +124,13 @@ def as_latex(text: str) -> str:
 
 
 def table_latex(table: Table, warnings: list[str]) -> str:
-    """It needs booktabs and adjustbox. LaTeX numbers the tables itself, so a title loses the paper's number."""
+    """It needs booktabs, and graphicx to shrink. LaTeX numbers tables itself, so a title loses its number."""
     caption = " ".join([*warnings, re.sub(r"^Table \d+\. ", "", table.title) + ".", table.note])
     lines = [
         r"\begin{table*}",
         r"  \centering\footnotesize\setlength{\tabcolsep}{4pt}",
         rf"  \caption{{{as_latex(caption)}}}\label{{tab:{table.key}}}",
-        r"  \begin{adjustbox}{max width=\textwidth, max totalheight=0.85\textheight}",
+        r"  \providecommand{\resizebox}[3]{#3}\resizebox{\ifdim\width>\textwidth\textwidth\else\width\fi}{!}{%",
         rf"  \begin{{tabular}}{{l{''.join('r' if numeric else 'l' for numeric in table.is_numeric)}}}",
         r"    \toprule",
         rf"    {' & '.join(map(as_latex, table.header))} \\",
@@ -139,4 +139,4 @@ def table_latex(table: Table, warnings: list[str]) -> str:
     for row in table.rows:
         cells = (rf"\textbf{{{cell.text}}}" if cell.is_best else as_latex(cell.text) for cell in row.cells)
         lines.append(rf"    {' & '.join([as_latex(row.label), *cells])} \\")
-    return "\n".join([*lines, r"    \bottomrule", r"  \end{tabular}", r"  \end{adjustbox}", r"\end{table*}", ""])
+    return "\n".join([*lines, r"    \bottomrule", r"  \end{tabular}}", r"\end{table*}", ""])

@@ -170,8 +170,8 @@ def signal(results: Results) -> Iterator[Table]:
     front_ends = results.measured_singles
     first_with = {front_end: system for system, front_end in reversed(front_ends.items())}
     about = {
-        front_end: f"the front-end of {', '.join(name for name in front_ends if front_ends[name] == front_end)}"
-        for front_end in first_with
+        front_end: ("" if system == front_end else f"as in {system}: ") + results.systems[system].about
+        for front_end, system in first_with.items()
     }
     for measure, (name, unit, digits) in MEASURES.items():
         if measure in results.signal and results.noisy_conditions and front_ends:

@@ -21,3 +21,7 @@ def difference_text(comparison: Comparison, unit: str) -> str:
     interval = f"95% interval {comparison.low:+.2f} to {comparison.high:+.2f}"
     p = "p < 0.001" if comparison.p < 0.001 else f"p = {comparison.p:.3f}"
     return f"{comparison.difference:+.2f} {unit} ({interval}, {p})"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -28,6 +28,10 @@ class Stage:
     jobs: Callable[[Experiment], Iterable[Job]]
 
     @property
+    def step(self) -> str:
+        return self.module.__name__.rpartition(".")[2]
+
+    @property
     def title(self) -> str:
         return str(self.module.__doc__).partition("\n")[0]
 
