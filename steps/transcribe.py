@@ -70,7 +70,7 @@ def main() -> None:
         if options.root
         else untrained_system(options.recogniser, options.language, options.system)
     )
-    words, problems = transcribe(collection, ids, system, system.batch_seconds)
+    words, problems = transcribe(collection, ids, system)
     if words.spans:
         write_hypotheses(options.output, words, prefer_text=True)
     if problems and words.spans:

@@ -1,3 +1,4 @@
+import fcntl
 import os
 from pathlib import Path
 
@@ -5,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 import tiny
-from helpers import hiss, recipe, syllables
+from helpers import hiss, put, syllables
 from hushvote.hmm.features import KINDS
 from hushvote.hmm.training import train_noise_hmm, train_speech_hmm
 
@@ -33,8 +34,15 @@ def model_dir(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def tiny_run(tmp_path_factory):
-    """All stages through real Kaldi, once. Tests that change the work directory take a copy."""
-    run = tiny.Run(tiny.build(tmp_path_factory.mktemp("tiny")))
-    run.first = recipe(*run.arguments, "--nj", 2)
+def tiny_run(tmp_path_factory, worker_id):
+    """All stages through real Kaldi, once for all of pytest's workers. Tests that change it take a copy."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own if worker_id == "master" else own.parent
+    run, printed = tiny.Run(shared / "tiny"), shared / "tiny.out"
+    with (shared / "tiny.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not printed.exists():
+            tiny.build(run.folder)
+            put(printed, run("--nj=2").stdout)
+    run.printed = printed.read_text()
     return run

@@ -2,6 +2,7 @@
 
 import ast
 import os
+import shutil
 import sys
 import sysconfig
 import tomllib
@@ -52,6 +53,7 @@ def test_the_wheel_runs_steps_and_the_recipe(tiny_run, tmp_path):
     (wheel,) = tmp_path.glob("*.whl")
     names = zipfile.ZipFile(wheel).namelist()
     assert [name for name in names if name.endswith("/wf.py")] == ["hushvote/frontends/wf.py"]
+    assert {"hushvote/shipped/fine/speech.npz", "hushvote/shipped/votes/ctc.json"} <= set(names)
 
     # The new environment borrows the dependencies, so that the test needs no network.
     execute([sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv"])
@@ -69,7 +71,8 @@ def test_the_wheel_runs_steps_and_the_recipe(tiny_run, tmp_path):
     assert (tmp_path / "out.wav").exists()
     assert "would run exp/mono0a" in hushvote("run", "--dry-run", "true").stdout
     run = tiny_run.copy(tmp_path)
-    assert "Command: hushvote run" in hushvote("run", *run.arguments, "--stage=8", "--force=true").stdout
+    shutil.rmtree(run.work / "exp/results")
+    assert "Command: hushvote run" in hushvote("run", *run.arguments).stdout
     assert run.results() == tiny_run.results()
     assert installed == {path: path.stat().st_mtime_ns for path in packages.rglob("*") if path.is_file()}
     assert os.access(packages / "hushvote/recipe/run.sh", os.X_OK)

@@ -43,9 +43,9 @@ def write_systems(folder, count):
     return references, paths
 
 
-def fuse(program, paths):
+def fuse(program, paths, rule=OPTIONS):
     inputs = [word for path in paths for word in ("-h", path, "ctm")]
-    subprocess.run([*program, *inputs, "-o", paths[0].with_name("out"), *OPTIONS], check=True, capture_output=True)
+    subprocess.run([*program, *inputs, "-o", paths[0].with_name("out"), *rule], check=True, capture_output=True)
 
 
 def subsets(options):
@@ -73,7 +73,14 @@ def subsets(options):
 
 def whole_process(options):
     with tempfile.TemporaryDirectory() as folder:
-        paths = write_systems(folder, 4)[1]
-        programs = [find("rover")], [sys.executable, RECIPE / "steps/rover.py"]
-        theirs, ours = (fastest(lambda program=program: fuse(program, paths), 5) for program in programs)
-    yield "steps/rover.py on four CTMs, whole process", "NIST rover", theirs, ours, ""
+        references, paths = write_systems(folder, 4)
+        write_hypotheses(text := Path(folder, "text"), Hypotheses.from_text(references))
+        rover, vote = [sys.executable, RECIPE / "steps/rover.py"], Path(folder, "vote.json")
+        theirs = fastest(lambda: fuse([find("rover")], paths), 5)
+        for work, arguments in {
+            "by NIST's rule": OPTIONS,
+            "learning a vote, with five folds": ["--learn-from", text, "--save-vote", vote],
+            "applying that vote": ["--vote", vote],
+        }.items():
+            ours = fastest(lambda arguments=arguments: fuse(rover, paths, arguments), 5)
+            yield f"steps/rover.py on four CTMs, {work}", "NIST rover", theirs, ours, ""

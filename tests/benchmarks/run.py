@@ -22,6 +22,8 @@ GROUPS = {
     "rover": "fusion.whole_process",
     "librispeech": "decoding.librispeech",
     "an4": "decoding.an4",
+    "pretrained": "pretrained.against_the_pipeline",
+    "earlier": "earlier.one_system",
 }
 
 
@@ -29,6 +31,8 @@ def main():
     parser = cli.Parser(__doc__)
     parser.add_argument("--an4", type=Path, default="work/an4", help="its work directory [%(default)s]")
     parser.add_argument("--librispeech", type=Path, default="work/librispeech", help="likewise [%(default)s]")
+    parser.add_argument("--deepfilternet", metavar="LIBRARY,MODEL", help="as local/deepfilternet.py takes them")
+    parser.add_argument("--earlier", metavar="CHECKOUT,WORK_DIR", help="another version, and its run of AN4")
     parser.add_argument("--only", default=",".join(GROUPS), help="[%(default)s]")
     options = parser.parse()
     options.an4, options.librispeech = options.an4.absolute(), options.librispeech.absolute()

@@ -1,7 +1,7 @@
 """EM and the front-ends, each on one core."""
 
+import contextlib
 import importlib.util
-import os
 import sys
 import tracemalloc
 from pathlib import Path
@@ -9,14 +9,16 @@ from pathlib import Path
 import numpy as np
 from clock import fastest, timed
 from hmmlearn.hmm import GMMHMM
-from hushvote.frontends.registry import enhance_variants
 
 from hushvote.audio.reading import read
 from hushvote.audio.source import RATE
 from hushvote.corpora.datadir import by_speaker, read_sound_data_dir
-from hushvote.frontends.models import load_models
-from hushvote.frontends.presets import LISTENING, read_hd_grid, read_presets, settings_of
+from hushvote.files import Page
+from hushvote.frontends.enhancing import enhance_speakers
+from hushvote.frontends.models import find_models
+from hushvote.frontends.presets import LISTENING, read_hd_grid, read_presets
 from hushvote.hmm.em import ErgodicGmmHmm
+from hushvote.paths import CONF
 
 
 def em(options):
@@ -44,35 +46,40 @@ def em(options):
 
 
 def front_ends(options):
-    if not all(map(importlib.util.find_spec, ("noisereduce", "pyrnnoise"))):
-        print("skipped the front-ends: install noisereduce and pyrnnoise", file=sys.stderr)
+    if not (importlib.util.find_spec("noisereduce") and options.deepfilternet):
+        print("skipped the front-ends: install noisereduce, and give --deepfilternet", file=sys.stderr)
         return
     import noisereduce
-    import rnnoise
+    from deepfilternet import DeepFilterNet
 
-    os.chdir(options.an4)
-    groups = by_speaker(read_sound_data_dir(Path("data/test_babble"))).values()
-    speakers = [[read(each.source) for each in group] for group in groups]
-    utterances = [samples for speaker in speakers for samples in speaker]
-    presets, grid = read_presets(), [settings_of(each) for each in read_hd_grid().values()][:23]
+    network = DeepFilterNet(*map(Path, options.deepfilternet.split(",")))
+    with contextlib.chdir(options.an4):
+        groups = by_speaker(read_sound_data_dir(Path("data/test_babble"))).values()
+        speakers = [{each.id: read(each.source) for each in group} for group in groups]
+    utterances = [samples for speaker in speakers for samples in speaker.values()]
+    presets, grid = read_presets(), list(read_hd_grid(Page.read(CONF / "hd_grid.txt")).values())[:23]
+    variants = {name: [presets[name]] for name in ("wf", "ss", "hmm", "hd", "hmm-mmse", LISTENING)}
 
     for name, inputs in (
         (f"{len(utterances)} utterances", speakers),
-        ("one recording", [[np.concatenate(utterances)]]),
+        ("one recording", [{"all": np.concatenate(utterances)}]),
     ):
-        flat = [samples for speaker in inputs for samples in speaker]
-        seconds = sum(map(len, flat)) / RATE
+        flat = [samples for speaker in inputs for samples in speaker.values()]
         peers = {
             "noisereduce": fastest(lambda flat=flat: [noisereduce.reduce_noise(samples, RATE) for samples in flat]),
-            "RNNoise": timed(lambda flat=flat: [rnnoise.denoise(samples, RATE) for samples in flat])[0],
+            "DeepFilterNet3": timed(lambda flat=flat: [network.denoise(samples, RATE) for samples in flat])[0],
         }
-        for label in ("wf", "ss", "hmm", "hd", "hd, 23 settings", "hmm-mmse", LISTENING):
-            preset = presets[label.partition(",")[0]]
-            models = load_models(Path("exp/hmm"), preset["features"]) if "features" in preset else None
-            arguments = grid if "," in label else [settings_of(preset)], models
+        for label, denoisers in (variants | {"hd, 23 settings": grid}).items():
+            models = find_models(options.an4 / "exp/hmm", denoisers[0].hmm_features).load()
 
-            def enhance(method=preset["method"], arguments=arguments, inputs=inputs):
-                return [len(versions) for each in inputs for versions in enhance_variants(method, each, *arguments)]
+            def enhance(inputs=inputs, denoisers=denoisers, models=models):
+                return [len(versions) for versions in enhance_speakers(inputs, denoisers, models)]
 
-            ours, peer = fastest(enhance), "RNNoise" if "mmse" in label else "noisereduce"
-            yield f"{label}, {name}", peer, peers[peer], ours, f"{seconds / ours:.0f} times real time"
+            ours, peer = fastest(enhance), "DeepFilterNet3" if "mmse" in label else "noisereduce"
+            yield (
+                f"{label}, {name}",
+                peer,
+                peers[peer],
+                ours,
+                f"{sum(map(len, flat)) / RATE / ours:.0f} times real time",
+            )

@@ -102,10 +102,10 @@ def test_recorded_conditions_are_never_clean_and_share_their_dev_speakers(tmp_pa
     for condition in ("cafe", "car"):
         beside(tmp_path, f"test_{condition}", SETS["test"])
     corpus = corpus_in(tmp_path, needs_training=False)
-    assert list(corpus.recorded) == ["cafe", "car"]
+    assert list(corpus.noisy) == ["cafe", "car"]
     assert speakers(corpus.utterances("dev", "cafe")) == speakers(corpus.utterances("dev", "car"))
     assert speakers(corpus.utterances("dev", "cafe")).isdisjoint(speakers(corpus.utterances("test", "car")))
-    assert list(corpus_in(tmp_path / "test_car", needs_training=False, adds_noise=False).recorded) == ["recorded"]
+    assert list(corpus_in(tmp_path / "test_car", needs_training=False, adds_noise=False).noisy) == ["recorded"]
 
 
 def test_what_is_missing_is_named(tmp_path):

@@ -115,8 +115,10 @@ def slurm(monkeypatch):
 
 
 def test_slurm_gives_the_same_files_after_a_cancelled_task_and_a_dead_run(tiny_run, tmp_path, slurm):
-    run = Run(tiny_run.copy(tmp_path).folder, "slurm")
-    cluster = "--cmd=slurm --time=10 --export=NONE", "--nj=20", "--nfs-wait=0"
+    local = tiny_run.copy(tmp_path)
+    local("--systems=hmm")
+    run = Run(local.folder, "slurm")
+    cluster = "--systems=hmm", "--cmd=slurm --time=10 --export=NONE", "--nj=20", "--nfs-wait=0"
 
     process = start(run, *cluster, stderr=subprocess.PIPE, text=True)
     wait_for(lambda: (run.work / "exp/log/exp/hmm").exists())
@@ -126,11 +128,11 @@ def test_slurm_gives_the_same_files_after_a_cancelled_task_and_a_dead_run(tiny_r
     assert "go on with" in process.communicate(timeout=120)[1]
     assert process.returncode == 1
 
-    process = start(run, "--cmd=slurm --hold")
+    process = start(run, "--systems=hmm", "--cmd=slurm --hold")
     held = wait_for(lambda: output("squeue", "-h", "-t", "PENDING", "-o", "%F"))[0]
     os.killpg(process.pid, signal.SIGKILL)
     process.wait()
 
     run(*cluster)
     assert held not in output("squeue", "-h", "-o", "%F")
-    assert run.results() == tiny_run.results()
+    assert run.results() == local.results()

@@ -14,9 +14,11 @@ from tiny import Run
 
 
 def test_short_soak_with_another_number_of_jobs(tiny_run, tmp_path):
-    run = Run(tiny_run.copy(tmp_path).folder, "killed é")
-    kill_and_resume(run, 5, len(tiny_run.stamps()), "--nj=3")
-    assert run.results() == tiny_run.results()
+    undisturbed = tiny_run.copy(tmp_path)
+    undisturbed("--systems=hmm")
+    run = Run(undisturbed.folder, "killed é")
+    kill_and_resume(run, 4, len(run.would_run("--systems=hmm")), "--systems=hmm", "--nj=3")
+    assert run.results() == undisturbed.results()
 
 
 @pytest.mark.parametrize(("send", "stop"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)])

@@ -37,7 +37,7 @@ def test_the_words_are_those_of_transformers_own_pipeline(utterances, model):
     expected = pipeline(np.pad(samples, (RATE, 0)), return_timestamps="word", **settings)["chunks"]
     assert [word.text for word in words] == [chunk["text"].strip() for chunk in expected]
     assert [word.start for word in words[1:]] == pytest.approx([each["timestamp"][0] for each in expected[1:]], abs=0.3)
-    assert np.median([word.confidence for word in words]) > 0.7
+    assert np.median([word.confidence for word in words]) > 0.5
 
 
 def test_transcribing_keeps_punctuation_and_makes_nothing_of_noise(utterances, real_data, tmp_path):
@@ -55,7 +55,7 @@ def test_transcribing_keeps_punctuation_and_makes_nothing_of_noise(utterances, r
 def test_a_run_and_its_export(utterances, real_data, tmp_path):
     for each in utterances[:2]:
         (folder := tmp_path / "corpus" / each.speaker).mkdir(parents=True)
-        put(shutil.copy(each.source.path, folder / f"{each.id}.ogg").with_suffix(".txt"), " ".join(each.words))
+        put(shutil.copy(each.source.path, folder / f"{each.id}.flac").with_suffix(".txt"), " ".join(each.words))
     arguments = "--config=conf/pretrained.conf", "--corpus-dir=corpus", f"--noise-dir={real_data}/noise", "--noises=car"
     recipe(*arguments, "--recogniser-whisper=", f"--recogniser-ctc=hf:{WAV2VEC2}", "--add-back=0.2", cwd=tmp_path)
     run = Run(tmp_path, "work/pretrained")

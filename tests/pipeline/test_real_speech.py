@@ -44,6 +44,5 @@ def test_our_search_finds_kaldis_paths_and_confidences(run):
     likelihoods = {key: decoder.gmms.log_likelihoods(frames) for key, frames in list(decoder.features.items())[:12]}
     lattices = check_against_kaldi(model / "final.mdl", model / "graph/HCLG.fst", likelihoods, Search(17, 30, 10**9), 5)
     ours, theirs = (confident_words(each, run.work / "data/lang_test", model, (17, 0)) for each in lattices)
-    assert [row[:4] for row in ours] == [row[:4] for row in theirs]
-    assert [row[4] for row in ours] == pytest.approx([row[4] for row in theirs], abs=0.02)
+    assert ours == [pytest.approx(row, abs=0.02) for row in theirs]
     assert min(row[4] for row in ours) < 0.8

@@ -74,9 +74,9 @@ def test_adding_a_noise_decodes_only_that_condition_and_removing_it_restores_the
     assert run.results() == before
 
 
-def test_changing_one_hd_setting_decodes_only_that_one(run, checkout):
-    edit(checkout / "conf/hd_grid.txt", "p01  20 ", "p01  30 ")
-    redone = run.redone_by(root=checkout)
+def test_changing_one_hd_setting_decodes_only_that_one(run, tmp_path):
+    edit(grid := shutil.copy(ROOT / "conf/hd_grid.txt", tmp_path / "grid.txt"), "p01  20 ", "p01  30 ")
+    redone = run.redone_by(f"--hd-grid={grid}", "--stop-stage=7")
     assert below(redone, "exp/decode") == below(redone, "exp/features") == {"hd-p01"}
 
 
@@ -91,7 +91,7 @@ def test_the_lattice_settings_leave_the_shared_first_passes_alone(run):
 
 def test_editing_wf_redoes_wf_and_its_fusions(run, checkout):
     edit(checkout / "steps/hushvote/frontends/filters/wiener.py", "each.floor_db / 20", "each.floor_db / 10")
-    redone = run.redone_by(root=checkout)
+    redone = run.would_run(root=checkout)
     assert below(redone, "exp/decode") == below(redone, "exp/features") == {"wf"}
     assert below(redone, "exp/systems") == {"wf", "wfr", "cfr", "cfr-dev", "cfr-learnt", "best", "best-all"}
 
@@ -203,7 +203,7 @@ def test_jobs_declare_all_the_code_that_they_run(run, monkeypatch, tmp_path):
             job.run(out)
         finally:
             sys.setprofile(None)
-        on_import = {"_compile", "exact", "vectorised", "cache", "setting"}
+        on_import = {"_compile", "exact", "vectorised", "cache", "setting", "__create_fn__"}
         functions = {
             (module, name) for module, name in called if name.lstrip("_")[0].islower() and name not in on_import
         }

@@ -36,8 +36,7 @@ def test_every_system_is_scored_and_the_recogniser_works(tiny_run):
     assert snrs["noisy"] == -5
     assert snrs["hmm-oracle"] > snrs["hmm"] > 0
     assert all(
-        title in tiny_run.first.stdout
-        for title in ("Table 1", "Table 2", "Table 3", "Table 4", "Commit:", "cfr (oracle)")
+        title in tiny_run.printed for title in ("Table 1", "Table 2", "Table 3", "Table 4", "Commit:", "cfr (oracle)")
     )
 
 
@@ -151,7 +150,7 @@ def test_the_papers_config_on_miniature_corpora(tmp_path):
     miniatures.aurora4_and_wsj0(tmp_path / "aurora4", tmp_path / "wsj0")
     miniatures.timit(tmp_path / "timit")
     miniatures.noisex(tmp_path / "noisex")
-    put(tmp_path / "small.conf", f'. "$recipe/conf/paper.conf"{SMALL_MODELS}hd_settings=2\n')
+    put(tmp_path / "small.conf", f'. "$recipe/conf/paper.conf"{SMALL_MODELS}hd_settings=1\n')
     run = Run(tmp_path, "work/small")
 
     def paper(*corpora, **options):
@@ -187,7 +186,7 @@ def test_stage_0_refuses_training_audio_in_test_and_unasked_punctuation(tiny_run
     run("--normalise=basic", "--stop-stage=0")
     save(next(corpus.glob("test/*.flac")), read(next(corpus.glob("train/*.flac"))))
     for stage in (0, 1):
-        assert "is the same sound as train's" in run("--normalise=basic", f"--stage={stage}", ok=False).stderr
+        assert "is the same sound as" in run("--normalise=basic", f"--stage={stage}", ok=False).stderr
 
 
 def test_a_users_log_is_not_replaced(tiny_run, tmp_path):

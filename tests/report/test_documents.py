@@ -29,7 +29,10 @@ def browser():
 
 @pytest.fixture
 def page(browser, tiny_run):
-    page, errors = browser.new_page(viewport={"width": 1280, "height": 800}, permissions=["clipboard-read"]), []
+    page, errors = (
+        browser.new_page(viewport={"width": 1280, "height": 800}, permissions=["clipboard-read", "clipboard-write"]),
+        [],
+    )
     page.on("pageerror", lambda error: errors.append(error))
     page.goto((tiny_run.work / "exp/results/report.html").as_uri())
     yield page
@@ -48,7 +51,7 @@ def test_the_first_screen_names_devs_choice_and_every_system_is_explained(page, 
     chosen = re.search("Dev chose the system “(.*?)”", answer.inner_text())[1]
     assert dev[chosen] <= min(dev[name] for name in ("cmn", "wf", "hd", "hmm-mmse", "cfr-dev", "best"))
     assert "2 speakers" in answer.inner_text() and "15 to 25 dB" in answer.inner_text()
-    assert page.locator("#table-conditions tbody th > small").count() == len(dev)
+    assert page.locator("#table-conditions tbody th > small").count() == len(dev) - 3  # HD's settings have their own
     assert AWKWARD in page.locator("#table-conditions thead").inner_text()
     assert set(page.locator(".claims b").all_inner_texts()) == {"Too close to tell"}  # as two speakers must give
 
@@ -68,9 +71,10 @@ def test_the_keyboard_reaches_intervals_and_copies_a_table(page):
     page.keyboard.press("Space")
     assert page.locator("#table-conditions .interval").first.is_visible()
     for tabs, start in ((1, "System,clean,"), (2, r"\begin{table*}")):
+        page.evaluate("document.querySelector('#status').textContent = ''")
         for key in ["Tab"] * tabs + ["Enter"]:
             page.keyboard.press(key)
-        page.wait_for_function("async (start) => (await navigator.clipboard.readText()).startsWith(start)", arg=start)
+        page.locator("#status", has_text="Copied").wait_for(state="attached")
         assert page.evaluate("navigator.clipboard.readText()").startswith(start)
 
 

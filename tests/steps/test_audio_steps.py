@@ -68,16 +68,15 @@ def test_mixing_takes_negative_ranges_and_is_repeatable(tmp_path):
     assert (tmp_path / "b.wav").read_bytes() == (tmp_path / "c.wav").read_bytes()
 
 
-def test_the_commands_named_for_missing_models_work_and_replace_none(tmp_path):
+def test_the_command_named_for_a_missing_model_works_and_replaces_none(tmp_path):
     save(tmp_path / "speech.wav", syllables(6))
     save(tmp_path / "NOISE.wav", hiss(5))
     small = ("--states=2", "--mixtures=1")
     step("train_hmm", "--features=mel", *small, "speech.wav", "my models/speech.npz")
     mel_model = (tmp_path / "my models/speech.npz").read_bytes()
     enhance = ("enhance", "--method=hmm", "--models=my models", "speech.wav", "out.wav")
-    for _ in ("speech", "noise"):
-        advice = step(*enhance, ok=False).stderr.splitlines()[1]
-        step(*shlex.split(advice.replace("CLEAN_SPEECH", "speech.wav"))[1:], *small)
+    advice = step(*enhance, ok=False).stderr.splitlines()[1]
+    step(*shlex.split(advice)[1:], *small)
     step(*enhance)
     assert (tmp_path / "my models/speech.npz").read_bytes() == mel_model
 

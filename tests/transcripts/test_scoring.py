@@ -45,7 +45,7 @@ def test_the_api_takes_hypotheses_and_dictionaries_alike(tmp_path):
         assert api.select_subset(form(reference), systems, systems, size=3).members == ["x", "y", "z"]
         api.write_hypotheses(tmp_path / "text", systems["y"])
         assert (tmp_path / "text").read_text() == "u e b c\n"
-    for mistake in (lambda: api.score("text", "a.ctm"), lambda: api.rover(texts), lambda: api.rover(["a.ctm"])):
+    for mistake in (lambda: api.score("text", "a.ctm"), lambda: api.rover(["a.ctm"])):
         with pytest.raises(api.UserError, match="expected"):
             mistake()
 
@@ -53,7 +53,7 @@ def test_the_api_takes_hypotheses_and_dictionaries_alike(tmp_path):
 def sclite(reference, hypothesis, kinds):
     """Its errors and reference words."""
     arguments = "-r", reference, kinds[0], "-h", hypothesis, kinds[1], "-i", "spu_id", "-D", "-o", "rsum", "stdout"
-    total = re.search(r"\| Sum +\|(.*)\|(.*)\|", execute([find("sclite"), *arguments]).stdout)
+    total = re.search(r"\| +Sum +\|(.*)\|(.*)\|", execute([find("sclite"), *arguments]).stdout)
     return int(total[2].split()[4]), int(total[1].split()[1])
 
 

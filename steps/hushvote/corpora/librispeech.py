@@ -39,12 +39,12 @@ def read(root: Path, problems: Problems) -> Corpus:
     for name, parts in PARTS.items():
         if part := next((part for part in parts if (root / part).is_dir()), None):
             corpus.sets[name] = _read_part(root / part, problems)
-        elif name != "test":
-            raise UserError(f"{root} has none of {', '.join(parts)}")
-    if "test" not in corpus.sets:
-        corpus.notices.append(f"{root} has no test-clean, so every second dev speaker is used for test")
-        dev = corpus.sets["dev"]
-        held_out = sorted({utterance.speaker for utterance in dev})[1::2]
-        corpus.sets["dev"] = [utterance for utterance in dev if utterance.speaker not in held_out]
-        corpus.sets["test"] = [utterance for utterance in dev if utterance.speaker in held_out]
+    if not (present := [name for name in ("dev", "test") if name in corpus.sets]):
+        raise UserError(f"{root} has none of {', '.join(PARTS['dev'] + PARTS['test'])}")
+    if len(present) == 1:
+        both = corpus.sets[present[0]]
+        corpus.notices.append(f"{root} has only one of dev and test, so its speakers go to the two by turns")
+        held_out = sorted({utterance.speaker for utterance in both})[1::2]
+        corpus.sets["dev"] = [utterance for utterance in both if utterance.speaker not in held_out]
+        corpus.sets["test"] = [utterance for utterance in both if utterance.speaker in held_out]
     return corpus

@@ -1,6 +1,7 @@
 """Recognisers that the recipe does not train: a model on Hugging Face, or a user's command. These are plain values."""
 
 import os
+import sys
 import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -73,6 +74,7 @@ class Pretrained(ReadyMade):
 
 def _snapshot(model: str, *, may_download: bool) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "0" if may_download and sys.stderr.isatty() else "1")
     try:
         from huggingface_hub import snapshot_download
     except ModuleNotFoundError:
@@ -80,17 +82,16 @@ def _snapshot(model: str, *, may_download: bool) -> Path:
     name, _, revision = model.partition("@")
     for weights in WEIGHTS:
         try:
-            patterns = SETTINGS_FILES + weights
-            folder = Path(
-                str(
-                    snapshot_download(
-                        name, revision=revision or None, allow_patterns=patterns, local_files_only=not may_download
-                    )
-                )
+            fetched = snapshot_download(
+                name,
+                revision=revision or None,
+                allow_patterns=SETTINGS_FILES + weights,
+                local_files_only=not may_download,
             )
         except Exception as error:  # the hub's errors and those of its HTTP library share no base class
             cause = str(error).strip().partition("\n")[0]
             raise UserError(f"{HF}{model} is not a folder, and could not be fetched: {cause}") from None
+        folder = Path(str(fetched))
         if any(folder.glob(weights[0])) or any(folder.glob(weights[1])):
             break
     return folder

@@ -23,14 +23,13 @@ from hushvote.values import NOTE
 class WriteReport(Job):
     facts: Facts
     templates: list[Path]
-    command: str  # that makes this report
     provenance: dict[str, str] = field(metadata=NOTE)
 
     def run(self, out: Path) -> None:
         from hushvote.report.documents import write_report
         from hushvote.report.results import Results
 
-        write_report(Results(self.facts), {"Command": self.command} | self.provenance, out)
+        write_report(Results(self.facts), self.provenance, out)
 
 
 def _is_there(experiment: Experiment, path: Path) -> bool:
@@ -148,6 +147,5 @@ def jobs(experiment: Experiment) -> Iterator[Job]:
         work=10,
         facts=facts,
         templates=sorted((PACKAGE / "report/templates").iterdir()),
-        command=experiment.request.command(),
         provenance=provenance(experiment.request),
     )

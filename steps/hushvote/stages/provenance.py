@@ -29,6 +29,7 @@ def provenance(request: Request) -> dict[str, str]:
         *(f"{name} {metadata.version(name)}" for name in LIBRARIES),
     ]
     return {
+        "Command": request.command(),
         "Run in": request.caller,
         "Config": " ".join(f"{name}={shlex.quote(text)}" for name, text in request.configured.items()),
         "Commit": _commit(),

@@ -2,8 +2,9 @@
 
 import itertools
 import sys
+from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -17,11 +18,21 @@ from hushvote.corpora.collection import Collection
 from hushvote.corpora.corpus import Utterance
 from hushvote.errors import Problems, UserError
 from hushvote.frontends.denoiser import Speaker
+from hushvote.transcribing.speech import between_pauses
 from hushvote.transcripts.hypotheses import Hypotheses, Word
 
 LONGEST_WHOLE, STRETCH = 60, 20  # seconds; a longer recording is cut at its pauses into stretches up to this
 LONG_TURN, SPEAKERS_TURN = 180, 1800  # seconds that are adapted to together: of a long recording, and of a speaker
 PROGRESS = "{percentage:3.0f}% |{bar:30}| {n:.0f} s of sound, {elapsed} gone, {remaining} left"
+
+
+class System(ABC):
+    batch_seconds: float
+    suffers_from_pauses = False  # long ones shift the cepstral mean, and Kaldi's models then lose most words
+    expects_speech = False  # as a run does of a data directory's utterances, so that even doubtful words stay
+
+    @abstractmethod
+    def __call__(self, speakers: list[Speaker]) -> Hypotheses: ...
 
 
 @dataclass(frozen=True)
@@ -64,19 +75,30 @@ def _filled(groups: Iterator[list[Stretch]], seconds: float) -> Iterator[list[li
         yield run
 
 
-def _turns(speaker: Sequence[Utterance], problems: Problems) -> Iterator[list[Stretch]]:
+def _without_pauses(stretches: list[Stretch]) -> list[Stretch]:
+    """Of one recording. If nothing is left, an empty stretch stands for it."""
+    parts = [
+        Stretch(each.recording, each.start + span.start, each.samples[span])
+        for each in stretches
+        for span in between_pauses(each.samples)
+    ]
+    return parts or [Stretch(stretches[0].recording, 0, stretches[0].samples[:0])]
+
+
+def _turns(speaker: Sequence[Utterance], system: System, problems: Problems) -> Iterator[list[Stretch]]:
     """Stretches that front-ends and recognisers adapt to together. A recording that cannot be read is left out."""
     turn: list[Stretch] = []
     for utterance in speaker:
         with problems.collect():
             samples = read(utterance.source)
             if len(samples) <= LONGEST_WHOLE * RATE:
-                turn.append(Stretch(utterance.id, 0, samples))
+                whole = [Stretch(utterance.id, 0, samples)]
+                turn += _without_pauses(whole) if system.suffers_from_pauses and not system.expects_speech else whole
             else:
-                stretches = [
-                    Stretch(utterance.id, span.start, samples[span]) for span in cut_at_pauses(samples, STRETCH)
-                ]
-                count = -(-len(samples) // (LONG_TURN * RATE))
+                spans = cut_at_pauses(samples, STRETCH)
+                stretches = [Stretch(utterance.id, span.start, samples[span]) for span in spans]
+                stretches = _without_pauses(stretches) if system.suffers_from_pauses else stretches
+                count = int(sum(each.seconds for each in stretches) // LONG_TURN) + 1
                 ends = [len(stretches) * index // count for index in range(count + 1)]
                 yield from (stretches[first:end] for first, end in itertools.pairwise(ends))
         if sum(each.seconds for each in turn) > SPEAKERS_TURN:
@@ -86,17 +108,15 @@ def _turns(speaker: Sequence[Utterance], problems: Problems) -> Iterator[list[St
         yield turn
 
 
-def transcribe(
-    collection: Collection, ids: Mapping[str, str], system: Callable[[list[Speaker]], Hypotheses], batch_seconds: float
-) -> tuple[Hypotheses, Problems]:
+def transcribe(collection: Collection, ids: Mapping[str, str], system: System) -> tuple[Hypotheses, Problems]:
     """The words of every recording that could be read, and what was wrong with the others."""
     problems, words = Problems(), dict[str, list[Word]]()
-    turns = (turn for speaker in collection.speakers for turn in _turns(speaker, problems))
+    turns = (turn for speaker in collection.speakers for turn in _turns(speaker, system, problems))
     total = sum(stated_seconds(each.source) for each in collection.utterances if not each.source.command)
     with tqdm(
         total=total or None, bar_format=PROGRESS, smoothing=0, mininterval=0.5 if sys.stderr.isatty() else 30
     ) as bar:
-        for batch in _filled(turns, batch_seconds):
+        for batch in _filled(turns, system.batch_seconds):
             numbers = itertools.count()  # plain keys, as Kaldi and users' commands get them
             keyed = [{f"{next(numbers):06}": stretch for stretch in turn} for turn in batch]
             heard = system([{key: stretch.samples for key, stretch in turn.items()} for turn in keyed])
@@ -105,5 +125,6 @@ def transcribe(
                 words.setdefault(stretch.recording, []).extend(moved)
                 bar.total = bar.total and max(bar.total, bar.n + stretch.seconds)
                 bar.update(stretch.seconds)
+        bar.update(max(total - bar.n, 0))  # the pauses
     in_order = {ids[each.id]: words[each.id] for each in collection.utterances if each.id in words}
     return Hypotheses.of(in_order).with_rising_starts(), problems

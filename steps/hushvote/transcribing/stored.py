@@ -18,6 +18,7 @@ from hushvote.recognisers.kaldi.features import mfcc_archive
 from hushvote.recognisers.kaldi.programs import quietly
 from hushvote.recognisers.kaldi.tuning import hypotheses_of
 from hushvote.transcribing.description import Denoising, Description, KaldiDecoding, read_description
+from hushvote.transcribing.recordings import System
 from hushvote.transcribing.speech import STEADY_DB, is_made_up, level_range
 from hushvote.transcribing.votes import apply_vote, is_vote
 from hushvote.transcripts.ctm import ctm_lines, parse_ctm
@@ -42,11 +43,8 @@ def _default_system(root: Path, made: list[str]) -> str:
         raise UserError(f"{root / EXPORT} is damaged") from None
 
 
-class StoredSystem:
-    """`name` is empty for the export's own system, or a work directory's best.
-
-    If it `expects_speech`, as the run does of a data directory's utterances, it keeps even its most doubtful words.
-    """
+class StoredSystem(System):
+    """`name` is empty for the export's own system, or a work directory's best."""
 
     batch_seconds = 600
 
@@ -63,6 +61,7 @@ class StoredSystem:
         self._read(self.name, ())
         if missing := [file for each in self.decoded.values() for file in each.files if not file.is_file()]:
             raise UserError(f"{missing[0]} is missing, and {self.name} needs it")
+        self.suffers_from_pauses = any(isinstance(each.recogniser, KaldiDecoding) for each in self.decoded.values())
 
     def folder(self, name: str) -> Path:
         return self.root / SYSTEMS / name

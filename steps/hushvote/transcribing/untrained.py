@@ -13,9 +13,11 @@ from hushvote.fusion.evidence import NOT_ENGLISH, share_in_english
 from hushvote.fusion.learnt import LearntVote, gives_confidences, read_vote
 from hushvote.paths import SHIPPED
 from hushvote.recognisers.ready_made import HF, CommandRecogniser, Pretrained, ReadyMade, find_pretrained
+from hushvote.transcribing.recordings import System
 from hushvote.transcribing.speech import CLEAN_DB, STEADY_DB, is_made_up, level_range, mean_confidence
 from hushvote.transcripts.hypotheses import Hypotheses
 
+VOTE = "best"  # --system's value for the vote
 SURE = 0.97  # a mean confidence that further passes would not better
 MOSTLY_ENGLISH = 0.6  # of the words; heavy noise leaves a CTC model more
 
@@ -46,7 +48,7 @@ def _batch_seconds(recogniser: ReadyMade) -> float:
 
 
 @dataclass(frozen=True)
-class Single:
+class Single(System):
     denoiser: Denoiser
     recogniser: ReadyMade
     batch_seconds: float
@@ -56,7 +58,7 @@ class Single:
 
 
 @dataclass(frozen=True)
-class Voted:
+class Voted(System):
     """The vote's first member is the recogniser alone."""
 
     vote: LearntVote
@@ -87,14 +89,14 @@ class Voted:
         return Hypotheses.of({key: each for key, each in words.items() if not is_made_up(each, ranges[key])})
 
 
-def untrained_system(recogniser: str, language: str, system: str) -> Single | Voted:
+def untrained_system(recogniser: str, language: str, system: str) -> System:
     """From the options' values."""
-    if system not in ("", "best", *read_presets()):
-        raise UserError(f"with --recogniser, --system is best or a front-end among {', '.join(read_presets())}")
+    if system not in ("", VOTE, *read_presets()):
+        raise UserError(f"with --recogniser, --system is {VOTE} or a front-end among {', '.join(read_presets())}")
     model: ReadyMade = CommandRecogniser(name="", command=Command(recogniser, (), str(Path.cwd())))
     if recogniser.startswith(HF):
         model = find_pretrained("", recogniser.removeprefix(HF), language, may_download=True)
-    if system not in ("", "best"):
+    if system not in ("", VOTE):
         return Single(shipped_preset(system), model, _batch_seconds(model))
     is_ctc = isinstance(model, Pretrained) and not model.is_whisper
     return Voted(read_vote(shipped_vote("ctc" if is_ctc else "whisper")), model, _batch_seconds(model))
