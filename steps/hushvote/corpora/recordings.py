@@ -12,6 +12,7 @@ from hushvote.errors import Problems, UserError
 from hushvote.files import is_visible, plain_name, read_text
 from hushvote.transcripts import manifests
 from hushvote.transcripts.manifests import Row
+from hushvote.transcripts.words import after_its_id
 
 MANIFEST_SUFFIXES = (".jsonl", ".json", ".csv", ".tsv")
 TEXT_SUFFIXES = (".txt", ".lab", ".TXT", ".LAB")
@@ -91,11 +92,8 @@ def _beside_their_text(files: Sequence[Path], folder: Path, problems: Problems) 
         folders = name.parent.parts[0 if top else 1 :]
         speaker = "_".join(folders[0].split()) if has_speakers and folders else key
         with problems.collect():
-            words = transcript(read_text(text))
-            starts_with_id = words[:1] == (file.stem,) and not file.stem.isalpha()
-            utterances.append(
-                Utterance(key, speaker, words[1:] if starts_with_id else words, Source(str(file)), str(text))
-            )
+            words = transcript(after_its_id(read_text(text), file.stem))
+            utterances.append(Utterance(key, speaker, words, Source(str(file)), str(text)))
     return utterances
 
 

@@ -11,7 +11,7 @@ from hushvote.errors import UserError
 from hushvote.files import numbered_lines, plain_name, read_text, visible_files
 from hushvote.transcripts import ctm, manifests, nist, subtitles, whisper
 from hushvote.transcripts.hypotheses import Hypotheses, joined
-from hushvote.transcripts.words import composed
+from hushvote.transcripts.words import after_its_id, composed
 
 # In a folder that has several files for a recording, the earlier suffix is preferred.
 FORMATS = {
@@ -123,20 +123,13 @@ def _read_file(path: Path, key: str, is_reference: bool, *, alone: bool) -> Hypo
             return _from_rows(rows, key, name, columns)
     if alone or path.name.endswith(".trans.txt"):  # LibriSpeech's
         return _parse_kaldi_text(text, name)
-    words = text.split()
-    starts_with_id = words[:1] == [key] and not key.isalpha()
-    return replace(Hypotheses.from_text({key: words[1:] if starts_with_id else words}, name), has_own_ids=False)
+    return replace(Hypotheses.from_text({key: after_its_id(text, key).split()}, name), has_own_ids=False)
 
 
 def _recording_name(path: Path) -> Path:
     """`talk.wav.srt.gz` is of the recording `talk`. The result has one suffix, which does not count."""
     name = plain_name(path)
     return name.with_suffix("") if Path(name.stem).suffix.lower() in SOUND_SUFFIXES else name
-
-
-def read_one_recording(path: Path, key: str) -> list[str]:
-    """The words of a file that stands beside its sound."""
-    return _read_file(path, key, True, alone=False).words
 
 
 def _read_folder(folder: Path, is_reference: bool) -> Hypotheses:

@@ -38,3 +38,9 @@ def split_trailing_id(line: str) -> tuple[str, str] | None:
     text, bracket, rest = line.rpartition("(")
     key = rest.removesuffix(")").split()
     return (key[0], text) if bracket and rest.endswith(")") and len(key) == 1 else None
+
+
+def after_its_id(text: str, key: str) -> str:
+    """A recording's own text file may start with its id, as in Kaldi. An id of letters alone may be a spoken word."""
+    starts_with_id = text.split()[:1] == [key] and not key.isalpha()
+    return text.lstrip().removeprefix(key) if starts_with_id else text
