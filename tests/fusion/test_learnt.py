@@ -43,7 +43,7 @@ def system(said, seed, error_rate):
 
 DEV, TEST = references(1), references(2, 300)
 SPEAKERS = {key: f"s{number % 6}" for number, key in enumerate(DEV)}
-RATES = {"poor": 0.45, "good": 0.12, "worse": 0.5, "fair": 0.25}
+RATES = {"poor": 0.45, "good": 0.17, "worse": 0.5, "fair": 0.25}
 
 
 def systems(said, rates=RATES):
@@ -126,7 +126,10 @@ def test_the_dev_wer_is_of_speakers_that_it_has_not_learnt_from():
 
 def test_bad_members_cost_next_to_nothing(vote):
     rates = RATES | {"x": 0.9, "y": 0.95, "z": 1}
-    assert api.learn_vote(DEV, systems(DEV, rates), SPEAKERS).dev_wer < vote.dev_wer + 0.5
+    with pytest.warns(match="leaves out .* x, y, z"):
+        with_bad = api.learn_vote(DEV, systems(DEV, rates), SPEAKERS)
+    assert with_bad.dev_wer < vote.dev_wer + 0.2
+    assert with_bad.explain(list(systems(DEV, rates).values()), min(DEV))[0].offered[-3:] == ["(left out)"] * 3
 
 
 def test_plain_text_will_do_and_a_text_gives_context():

@@ -115,10 +115,11 @@ def test_a_stale_or_missing_stage_stops_the_run(run):
 def test_force_and_remembered_data(run):
     run("--stop-stage=0")
     before = run.stamps()
+    fused = "wfr", "cfr", "cfr-dev", "cfr-learnt", "first-vote", "hmm-mmse-cross", "best", "best-all"
     execute([sys.executable, ROOT / "steps/fuse.py", "--force=true", run.arguments[0], run.arguments[-1]])
     assert {output for output, time in run.stamps().items() if before[output] != time} == {
-        f"exp/systems/{name}" for name in ("wfr", "cfr", "cfr-dev", "cfr-learnt", "best", "best-all")
-    }
+        f"exp/systems/{name}" for name in fused
+    } | {output for output in before if "-cross/" in output}
 
 
 def test_advice_reproduces_the_experiment_and_another_corpus_does_not_replace_it(run, tmp_path):

@@ -176,10 +176,7 @@ class Options:
     lattice_beam: float = option(KALDI, "4", number(float, 0.5), "the depth of the kept lattices")
     share_first_passes: bool = option(KALDI, "false", boolean, "HD's settings share their fMLLR supervision")
     cross_adapted: tuple[str, ...] = option(
-        KALDI,
-        "",
-        names,
-        "front-ends that `best` decodes again, adapted to a vote",
+        KALDI, "hmm-mmse", names, "front-ends that `best` decodes again, adapted to a vote"
     )
 
     catalogue: Page  # conf/systems.toml

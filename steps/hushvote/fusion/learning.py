@@ -25,6 +25,7 @@ FOLDS = 5
 PENALTY = 2.0
 WORD_SCALE = 0.7
 LEAST_DISPUTES = 100  # slots in which the members differ and one of them is right
+HOPELESS_FACTOR, HOPELESS_POINTS = 3, 5  # a member so far above the best WER only blurs the network
 MOST_SENTENCES = 20_000  # of the text for the context
 CONTEXT_GAIN = 0.02  # the share of the held-out loss that the context must save, to be worth its time and space
 
@@ -81,7 +82,9 @@ def learn_vote(
     if not systems:
         raise UserError("a vote needs at least one system")
     dev = Ensemble(list(systems.values()), references, scoring)
-    order = np.argsort(dev.system_wers(), kind="stable").tolist()
+    wers = dev.system_wers()
+    useful = wers <= HOPELESS_FACTOR * wers.min() + HOPELESS_POINTS
+    order = [index for index in np.argsort(wers, kind="stable").tolist() if useful[index]]
     members = [dev.systems[index] for index in order]
     for member in members:
         refuse_odd_confidences(member)

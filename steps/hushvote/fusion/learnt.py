@@ -57,6 +57,11 @@ class LearntVote:
     def __repr__(self) -> str:
         return f"<a vote of {', '.join(self.members)}, with a cross-validated dev WER of {self.dev_wer:.2f}>"
 
+    @property
+    def left_out(self) -> list[str]:
+        """The members that were hopeless on dev."""
+        return [name for index, name in enumerate(self.members) if index not in self.merge_order]
+
     def save(self, path: Path | str) -> None:
         write_text(Path(path), json.dumps({"hushvote_vote": FORMAT} | asdict(self), indent=1, ensure_ascii=False))
 
@@ -100,7 +105,8 @@ class LearntVote:
         ballots, _, logs = self._count([each.with_words({key: each.words_of(key)}) for each in systems])
         spelling, slots = ballots.pool.spelling, []
         for slot, winner in enumerate(winners(logs, ballots.slot, ballots.starts)):
-            offered = [spelling[word] for word in ballots.words[slot, np.argsort(self.merge_order)]]
+            by_member = {member: spelling[word] for member, word in zip(self.merge_order, ballots.words[slot])}
+            offered = [by_member.get(member, "(left out)") for member in range(len(self.members))]
             shown = np.flatnonzero((ballots.slot == slot) & ballots.voters.any(axis=1)).tolist()
             chances = {spelling[ballots.word[each]]: float(np.exp(logs[each])) for each in [*shown, winner]}
             slots.append(Slot(offered, chances, spelling[ballots.word[winner]]))

@@ -42,6 +42,8 @@ def learn_from(
     if speakers is not None:
         references = replace(references, speakers=speakers_of(references, speakers))
     vote, held_out = learn_vote(references, dict(zip(systems, members)), scoring, sentences)
+    if vote.left_out:
+        notices.append(f"the vote leaves out what is far worse on dev than the best: {', '.join(vote.left_out)}")
     if vote.has_equal_weights:
         notices.append("dev is too small to learn from, so the members have equal weights, with rough confidences")
     elif text and not vote.ngrams:

@@ -194,6 +194,8 @@ def describe_choice(choice: dict[str, Any]) -> str:
     parts = []
     if "members" in choice:
         parts.append(", ".join(choice["members"]))
+    if choice.get("left_out"):
+        parts.append(f"left out as far worse on dev: {', '.join(choice['left_out'])}")
     if "lm_weight" in choice:
         edge = " (at the edge of the range tried)" if choice["at_edge"] else ""
         parts.append(f"LM weight {choice['lm_weight']:g}, word penalty {choice['penalty']:g}{edge}")
@@ -223,7 +225,7 @@ def details(results: Results) -> Iterator[Table]:
             intervals=wers.intervals,
         )
     frame = pd.DataFrame({"Choice": {name: describe_choice(choice) for name, choice in results.choices.items()}})
-    note = "On dev, except for the oracles. A vote lists its members in the order in which they merge."
+    note = "On dev, except for the oracles. Members merge in order of dev WER."
     yield Table(
         "choices",
         "What was chosen",

@@ -44,7 +44,7 @@ def write_learnt_vote(out: Path, members: Mapping[str, Path], references: Refere
     for dataset in references.test:
         fused[dataset] = apply_vote(out, [read_words(each, dataset) for each in members.values()])
     choice = {"members": list(members), "equal_weights": vote.has_equal_weights, "context": bool(vote.ngrams)}
-    write_system(out, fused, references, choice)
+    write_system(out, fused, references, choice | {"left_out": vote.left_out})
 
 
 @dataclass(frozen=True, kw_only=True)
