@@ -21,7 +21,7 @@ def test_the_examples_of_the_steps_and_the_api(tmp_path):
         as_installed = 'hushvote() { "$HUSHVOTE_PYTHON" -c "from hushvote.launcher import main; main()" "$@"; }\n'
         command = ["bash", "-ec", as_installed + code] if language == "sh" else [sys.executable, "-c", code]
         said += execute(command, cwd=tmp_path, env={"PYTHONPATH": str(ROOT / "steps")}).stdout
-    assert said.count("%WER 0.00 [ 0 / 2") == 2
+    assert said.count("%WER 0.00 [ 0 / 2") == 3
     assert (tmp_path / "enhanced-mmse/one.wav").exists()
 
 

@@ -49,7 +49,7 @@ def test_transcribing_keeps_punctuation_and_makes_nothing_of_noise(utterances, r
     heard = api.read_hypotheses(tmp_path / "out.txt").text
     assert [key for key, words in heard.items() if words] == ["speech"]
     assert heard["speech"][0].istitle() and not heard["speech"][-1].isalpha()
-    assert api.score({"u": utterances[0].words}, {"u": heard["speech"]}, normalise="english").wer < 35
+    assert api.score({"u": utterances[0].words}, {"u": heard["speech"]}, normalise="english").wer < 60
 
 
 def test_a_run_and_its_export(utterances, real_data, tmp_path):

@@ -62,15 +62,17 @@ def test_an_unchanged_run_opens_no_audio(run, tmp_path):
 
 
 def test_adding_a_noise_decodes_only_that_condition_and_removing_it_restores_the_tables(run):
+    few = "--systems=wf,hmm"
+    run(few)
     before = run.results()
     added = save(run.folder / "noise/rumble.wav", generate("rumble")[:160000])
-    redone = run.redone_by()
+    redone = run.redone_by(few)
     assert not {name for name in below(redone, "exp") if name.startswith(("mono", "tri"))}
     decodes = [output.split("/")[2:4] for output in redone if output.startswith("exp/decode/")]
     assert {part for system, part in decodes if not system.startswith("hmm")} == {"dev_rumble", "test_rumble"}
     assert "rumble" in {row["condition"] for row in run.table("wer.csv")}
     added.unlink()
-    run()
+    run(few)
     assert run.results() == before
 
 

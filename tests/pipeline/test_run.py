@@ -153,8 +153,9 @@ def test_the_papers_config_on_miniature_corpora(tmp_path):
     put(tmp_path / "small.conf", f'. "$recipe/conf/paper.conf"{SMALL_MODELS}hd_settings=1\n')
     run = Run(tmp_path, "work/small")
 
-    def paper(*corpora, **options):
-        return recipe("--config=small.conf", *(f"--{name}-dir={name}" for name in corpora), cwd=tmp_path, **options)
+    def paper(*corpora, systems="hmm,wfr", **options):
+        places = [f"--{name}-dir={name}" for name in corpora]
+        return recipe("--config=small.conf", f"--systems={systems}", *places, cwd=tmp_path, **options)
 
     assert "--aurora4-dir is given without --wsj0-dir" in paper("aurora4", "timit", "noisex", ok=False).stderr
     done = paper("timit", "noisex")
@@ -169,13 +170,13 @@ def test_the_papers_config_on_miniature_corpora(tmp_path):
     wers = {
         (row["system"], row["condition"]): float(row["wer"]) for row in run.table("wer.csv") if row["set"] == "test"
     }
-    assert {("hmm", "airport"), ("hmm-mmse", "train"), ("best", "car")} <= wers.keys()
+    assert {("hmm", "airport"), ("wfr", "car")} <= wers.keys()
     assert wers["cmn", "clean"] < 25
     assert len(read(run.work / "data/noise/volvo/model.wav")) == pytest.approx(0.3 * 160000 * 16000 / 19980, abs=2)
 
-    paper("aurora4", "wsj0")
+    assert "hmm needs noises" in paper("aurora4", "wsj0", ok=False).stderr
+    paper("aurora4", "wsj0", systems="wfr")
     assert not run.table("snr.csv")
-    assert "hmm" not in {row["system"] for row in run.table("wer.csv")}
 
 
 def test_stage_0_refuses_training_audio_in_test_and_unasked_punctuation(tiny_run, tmp_path):

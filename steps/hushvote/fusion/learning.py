@@ -26,6 +26,7 @@ PENALTY = 2.0
 WORD_SCALE = 0.7
 LEAST_DISPUTES = 100  # slots in which the members differ and one of them is right
 HOPELESS_FACTOR, HOPELESS_POINTS = 3, 5  # a member so far above the best WER only blurs the network
+LEAST_WORDS = 300  # of dev, to call a member hopeless
 MOST_SENTENCES = 20_000  # of the text for the context
 CONTEXT_GAIN = 0.02  # the share of the held-out loss that the context must save, to be worth its time and space
 
@@ -83,8 +84,8 @@ def learn_vote(
         raise UserError("a vote needs at least one system")
     dev = Ensemble(list(systems.values()), references, scoring)
     wers = dev.system_wers()
-    useful = wers <= HOPELESS_FACTOR * wers.min() + HOPELESS_POINTS
-    order = [index for index in np.argsort(wers, kind="stable").tolist() if useful[index]]
+    limit = HOPELESS_FACTOR * wers.min() + HOPELESS_POINTS if len(references.words) >= LEAST_WORDS else np.inf
+    order = [index for index in np.argsort(wers, kind="stable").tolist() if wers[index] <= limit]
     members = [dev.systems[index] for index in order]
     for member in members:
         refuse_odd_confidences(member)
