@@ -1,7 +1,8 @@
 """Running a model of transformers on utterances of any length."""
 
+import contextlib
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import torch
@@ -38,6 +39,17 @@ def _load(folder: Path, is_whisper: bool, language: str) -> Whisper | Ctc:
     return Whisper(model, extractor, tokenizer, language) if is_whisper else Ctc(model, extractor, tokenizer)
 
 
+@contextlib.contextmanager
+def _fast_products() -> Iterator[None]:
+    """Torch then multiplies through oneDNN, which is far faster than MKL on AMD's processors."""
+    precision = torch.get_float32_matmul_precision()
+    torch.set_float32_matmul_precision("medium")
+    try:
+        yield
+    finally:
+        torch.set_float32_matmul_precision(precision)
+
+
 def recognise(recogniser: Pretrained, speakers: Iterable[dict[str, Array]]) -> Hypotheses:
     model = _load(recogniser.folder, recogniser.is_whisper, recogniser.language)
     words: dict[str, list[Word]] = {}
@@ -50,7 +62,7 @@ def recognise(recogniser: Pretrained, speakers: Iterable[dict[str, Array]]) -> H
             for key, span in stretches
             if span.stop - span.start >= SHORTEST and speaker[key][span].std() > 0
         ]
-        with torch.inference_mode():
+        with torch.inference_mode(), _fast_products():
             heard = model.recognise([without_offset(speaker[key][span]) for key, span in stretches])
         for (key, span), stretch in zip(stretches, heard):
             words[key] += [word._replace(start=word.start + span.start / RATE) for word in stretch]
