@@ -28,6 +28,7 @@ install_requirements() {
     die "could not make $venv; on Debian and Ubuntu, Python needs the package python3-venv"
   "$venv/bin/python" -m pip install --quiet --requirement "$recipe/$name" --constraint "$recipe/requirements.txt" ||
     die "pip could not install $recipe/$name"
+  "$venv/bin/python" -m compileall -q "$recipe/steps/hushvote" # as pip would, for where Python writes no bytecode
   cp "$recipe/$name" "$venv/$name"
 }
 
