@@ -41,9 +41,13 @@ def _load(folder: Path, is_whisper: bool, language: str) -> Whisper | Ctc:
 
 @contextlib.contextmanager
 def _fast_products() -> Iterator[None]:
-    """Torch then multiplies through oneDNN, which is far faster than MKL on AMD's processors."""
-    precision = torch.get_float32_matmul_precision()
-    torch.set_float32_matmul_precision("medium")
+    """Torch then multiplies through oneDNN, which is far faster than MKL on AMD's processors.
+
+    With AMX it would round to bfloat16, in which the words depend on the number of threads.
+    """
+    precision, processor = torch.get_float32_matmul_precision(), torch.cpu.get_capabilities()
+    if processor.get("avx512_f") and not processor.get("amx_bf16"):
+        torch.set_float32_matmul_precision("medium")
     try:
         yield
     finally:
