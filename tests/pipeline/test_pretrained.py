@@ -2,11 +2,12 @@
 
 import importlib.util
 import shutil
+import sys
 
 import numpy as np
 import pytest
 
-from helpers import RATE, hiss, put, recipe, save, step
+from helpers import RATE, ROOT, execute, hiss, put, recipe, save, step
 from hushvote import api
 from hushvote.audio.reading import read
 from hushvote.corpora import librispeech
@@ -38,6 +39,27 @@ def test_the_words_are_those_of_transformers_own_pipeline(utterances, model):
     assert [word.text for word in words] == [chunk["text"].strip() for chunk in expected]
     assert [word.start for word in words[1:]] == pytest.approx([each["timestamp"][0] for each in expected[1:]], abs=0.3)
     assert np.median([word.confidence for word in words]) > 0.5
+
+
+def test_memory_does_not_grow_with_each_new_length(tmp_path):
+    import transformers
+
+    original = find_pretrained("", WAV2VEC2, "en", may_download=True).folder
+    transformers.AutoModelForCTC.from_pretrained(original, num_hidden_layers=1).save_pretrained(tmp_path)  # for speed
+    transformers.AutoProcessor.from_pretrained(original).save_pretrained(tmp_path)
+    script = f"""
+import resource
+import numpy as np
+from hushvote.recognisers.ready_made import find_pretrained
+
+recogniser, generator = find_pretrained("", "{tmp_path}", "en", may_download=False), np.random.default_rng(0)
+for length in [80000, *generator.integers(16000, 80000, 50)]:
+    recogniser.recognise([dict(u=generator.normal(size=length).astype(np.float32))])
+    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
+"""
+    printed = execute([sys.executable, "-c", script], env={"PYTHONPATH": str(ROOT / "steps")}).stdout
+    megabytes = list(map(int, printed.split()))
+    assert megabytes[-1] - megabytes[0] < 300
 
 
 def test_transcribing_keeps_punctuation_and_makes_nothing_of_noise(utterances, real_data, tmp_path):

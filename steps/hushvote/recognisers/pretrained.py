@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -24,6 +25,9 @@ SHORTEST = RATE // 10
 
 @functools.lru_cache(maxsize=1)
 def _load(folder: Path, is_whisper: bool, language: str) -> Whisper | Ctc:
+    # oneDNN and torch each keep 1,024 compiled kernels. Every new length adds some, until they fill gigabytes.
+    for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(variable, "64")
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     device, dtype = ("cuda", torch.float16) if torch.cuda.is_available() else ("cpu", torch.float32)
