@@ -59,7 +59,7 @@ def _split_off(corpus: Corpus, source: str, target: str, one_in: int) -> None:
         }
         sets |= {name: part for name, part in parts.items() if part}
     corpus.notices.append(
-        f"The corpus has no {target} set, so {len(speakers)} of its speakers were split off {source} for it."
+        f"The corpus has no {target} set, so one was split off {source}, with {len(speakers)} of its speakers."
     )
 
 
