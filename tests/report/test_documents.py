@@ -51,6 +51,8 @@ def test_the_first_screen_names_devs_choice_and_every_system_is_explained(page, 
     chosen = re.search("Dev chose the system “(.*?)”", answer.inner_text())[1]
     assert dev[chosen] <= min(dev[name] for name in ("cmn", "wf", "hd", "hmm-mmse", "cfr-dev", "best"))
     assert "2 speakers" in answer.inner_text() and "15 to 25 dB" in answer.inner_text()
+    assert "too few speakers for an interval" in answer.inner_text()
+    assert not page.get_by_text("with 95% intervals").count()
     assert page.locator("#table-conditions tbody th > small").count() == len(dev) - 3  # HD's settings have their own
     assert AWKWARD in page.locator("#table-conditions thead").inner_text()
     assert set(page.locator(".claims b").all_inner_texts()) == {"Too close to tell"}  # as two speakers must give

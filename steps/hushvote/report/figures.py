@@ -121,7 +121,8 @@ def _against_signal(results: Results) -> Figure:
 def _all_figures(results: Results) -> Iterator[tuple[Picture, Figure]]:
     facts = results.facts
     if results.systems and len(results.ranking) > 1:
-        caption = f"Mean test WER with 95% intervals, on {results.setting}. The dotted line is {results.baseline}."
+        intervals = " with 95% intervals" if results.by_condition("low")[MEAN].notna().any() else ""
+        caption = f"Mean test WER{intervals}, on {results.setting}. The dotted line is {results.baseline}."
         yield Picture("systems", "overview", caption), _ranking(results)
     if results.systems and len(results.snrs) > 1:
         yield (

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from hushvote.report.facts import SystemFacts
 from hushvote.report.results import MEAN, Results, snr_label
-from hushvote.report.wording import counted, difference_text, range_text
+from hushvote.report.wording import TOO_FEW, counted, difference_text, range_text
 
 HEARD = {
     "yes": "It has heard the test's noises: it was trained on other stretches of the same recordings.",
@@ -43,7 +43,7 @@ def answer(results: Results) -> list[str]:
         results.systems[results.baseline],
     )
     wer, low, high = (results.by_condition(column).loc[chosen.name, MEAN] for column in ("wer", "low", "high"))
-    interval = f" (95% interval {range_text(low, high)})" if low >= 0 else ""
+    interval = f" (95% interval {range_text(low, high)})" if low >= 0 else f", with {TOO_FEW} for an interval"
     members = results.choices[chosen.name].get("members")
     lines = [
         f"Dev chose the system “{chosen.name}”. On test its mean WER is {wer:.1f}%{interval}.",
