@@ -42,7 +42,7 @@ def _ranking(results: Results) -> Figure:
     axes = figure.subplots()
     for height, system in enumerate(systems):
         colour = GREY if system.is_oracle else BLUE
-        axes.plot([low[system.name], high[system.name]], [height, height], color=colour, alpha=0.45, linewidth=2)
+        axes.hlines(height, low[system.name], high[system.name], color=colour, alpha=0.45, linewidth=2)
         axes.plot(wers[system.name], height, "o", color=colour)
     axes.axvline(wers[results.baseline], color=RED, linewidth=0.8, linestyle=":")
     axes.set_yticks(range(len(systems)), [f"{each.name} (oracle)" if each.is_oracle else each.name for each in systems])
