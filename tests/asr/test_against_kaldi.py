@@ -15,7 +15,7 @@ from hushvote.recognisers.kaldi.lattices import best_paths, confident_words
 from hushvote.recognisers.kaldi.programs import STREAM, TEXT_STREAM, ark, call, command, run
 from hushvote.recognisers.kaldi.settings import FirstPasses, Search
 
-PASS = FirstPasses(1, Search(14, 10, 500), stride=1, gaussians=1)
+PASS = FirstPasses(1, Search(14, 10, 500), stride=1, gaussians=1, silence_weight=0.01)
 
 
 @pytest.fixture
@@ -53,11 +53,12 @@ def test_coarse_models_are_kaldis_mixed_down_ones(decoder, tmp_path):
     assert 0 < np.abs(half - whole).mean() < np.abs(none - whole).mean()
 
 
-def test_fmllr(decoder, tmp_path):
+@pytest.mark.parametrize("silence_weight", [0, 0.01, 0.5])
+def test_fmllr(decoder, tmp_path, silence_weight):
     alignments, features = decoder.best_paths(PASS), ark(tmp_path / "feats.ark")
     transforms = run(
         command("ali-to-post", STREAM, STREAM),
-        command("weight-silence-post", 0.01, "1:2", "exp/tri3b/final.mdl", STREAM, STREAM),
+        command("weight-silence-post", silence_weight, "1:2", "exp/tri3b/final.mdl", STREAM, STREAM),
         command("gmm-post-to-gpost", "exp/tri3b/final.alimdl", features, STREAM, STREAM),
         command(
             "gmm-est-fmllr-gpost",
@@ -70,7 +71,7 @@ def test_fmllr(decoder, tmp_path):
         feed=format_alignments(alignments),
     )
     speakers = read_fields(decoder.model.parents[2] / "data/test_clean/spk2utt")
-    decoder.adapt(alignments)
+    decoder.adapt(alignments, silence_weight)
     for speaker, transform in read_matrices(transforms):
         frames = decoder.unadapted[speakers[speaker][0]]
         expected = frames @ transform[:, :-1].T + transform[:, -1]

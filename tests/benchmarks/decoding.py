@@ -109,18 +109,21 @@ def librispeech(options):
         dev, test = (shards([each for each in noisy if each.split == split], scratch, 3) for split in ("dev", "test"))
         own_weight, plain_graph = experiment.options.lm_weight, stock_graph(experiment, scratch)
 
-        def kaldi(graph, lm_weight, beams):
-            return Side(functools.partial(stock.decode, graph=graph, lm_weight=lm_weight, beams=beams), lm_weight, dev)
+        def kaldi(**settings):
+            return Side(functools.partial(stock.decode, **settings), settings["lm_weight"], dev)
 
-        def narrowed(graph, lm_weight):
-            sides = (kaldi(graph, lm_weight, beams) for beams in [*NARROWED, stock.STOCK])
+        def narrowed(**settings):
+            sides = (kaldi(beams=beams, **settings) for beams in [*NARROWED, stock.STOCK])
             return next((side for side in sides if side.dev_wer <= TOLERANCE * as_stock.dev_wer), as_stock)
 
-        as_stock = kaldi(plain_graph, stock.LM_WEIGHT, stock.STOCK)
+        as_stock = kaldi(graph=plain_graph, lm_weight=stock.LM_WEIGHT, beams=stock.STOCK)
         peers = {
             "stock Kaldi": as_stock,
-            "stock, narrowed on dev": narrowed(plain_graph, stock.LM_WEIGHT),
-            "the same, with our acoustic scale and word penalty": narrowed(GRAPH, own_weight),
+            "stock, narrowed on dev": narrowed(graph=plain_graph, lm_weight=stock.LM_WEIGHT),
+            "the same, with our acoustic scale and word penalty": narrowed(graph=GRAPH, lm_weight=own_weight),
+            "the same, with our silence weight too": narrowed(
+                graph=GRAPH, lm_weight=own_weight, silence_weight=experiment.options.silence_weight
+            ),
         }
         our_side = Side(functools.partial(ours, options=experiment.options), own_weight, dev)
         results = by_turns({"ours": our_side} | peers, test)

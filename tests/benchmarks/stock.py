@@ -6,17 +6,17 @@ from pathlib import Path
 from hushvote.recognisers.kaldi.features import adapted, transformed
 from hushvote.recognisers.kaldi.programs import STREAM, ark, call, command, run
 
-LM_WEIGHT = 12
+LM_WEIGHT, SILENCE_WEIGHT = 12, 0.01
 STOCK = (10, 2000, 13, 7000, 6)  # beam and max-active of each pass, then the lattice beam
 
 
-def decode(shard, *, graph, lm_weight, beams=STOCK):
+def decode(shard, *, graph, lm_weight, beams=STOCK, silence_weight=SILENCE_WEIGHT):
     """The shard's lattices."""
     with tempfile.TemporaryDirectory() as scratch:
-        return _decode(Path(scratch), shard.model, graph, shard.mfcc, shard.spk2utt, lm_weight, beams)
+        return _decode(Path(scratch), shard.model, graph, shard.mfcc, shard.spk2utt, lm_weight, beams, silence_weight)
 
 
-def _decode(out, model, graph, mfcc, spk2utt, lm_weight, beams):
+def _decode(out, model, graph, mfcc, spk2utt, lm_weight, beams, silence_weight):
     first_beam, first_active, beam, active, lattice_beam = beams
     final, alignment_model, scale = model / "final.mdl", model / "final.alimdl", {"acoustic_scale": 1 / lm_weight}
     plain, moved, first, second = (ark(out / name) for name in ("plain", "moved", "first", "second"))
@@ -27,7 +27,7 @@ def _decode(out, model, graph, mfcc, spk2utt, lm_weight, beams):
 
     def posteriors(lattices, by):
         return command("lattice-to-post", lattices, STREAM, **scale), command(
-            "weight-silence-post", 0.01, "1:2", by, STREAM, STREAM
+            "weight-silence-post", silence_weight, "1:2", by, STREAM, STREAM
         )
 
     run(*transformed(model, ark(mfcc), plain))

@@ -17,7 +17,7 @@ def run(tiny_run, tmp_path_factory):
     """With the systems that adapt to others, and those that are trained on noise."""
     run = tiny_run.copy(tmp_path_factory.mktemp("more"))
     put(page := run.folder / "mine.toml", '[mixed]\nfuse = ["wf-cross", "hd", "cmn@multi"]\nrule = "confidence"\n')
-    run("--systems=mixed,best", f"--systems-file={page}", "--share-first-passes=true")
+    run("--systems=mixed,best", f"--systems-file={page}", "--share-first-passes=true", "--silence-weight=0.5")
     return run
 
 
@@ -30,6 +30,23 @@ def test_a_moved_export_gives_the_runs_own_words(run, tmp_path, system):
     done = step("transcribe", "--from", moved, data, tmp_path / "out.ctm", cwd=run.work)
     assert "LOG (" not in done.stderr
     assert (tmp_path / "out.ctm").read_text() == (run.work / f"exp/systems/{system}/{data.name}.ctm").read_text()
+
+
+def test_a_system_of_format_1_gives_the_same_words(tiny_run, tmp_path):
+    step("export", "--system=cmn", tiny_run.work, tmp_path / "export")
+    (description,) = tmp_path.rglob("system.json")
+    stored = json.loads(description.read_text()) | {"format": 1}
+    del stored["kaldi"]["first_passes"]["silence_weight"]
+    put(description, json.dumps(stored))
+    (data,) = tiny_run.work.glob("data/test__*")
+    step("transcribe", "--from", tmp_path / "export", data, tmp_path / "out.ctm", cwd=tiny_run.work)
+    assert (tmp_path / "out.ctm").read_text() == (tiny_run.work / f"exp/systems/cmn/{data.name}.ctm").read_text()
+
+
+def test_the_silence_weight_reaches_the_decoder(run, tiny_run):
+    (data,) = run.work.glob("data/test__*")
+    weighted, usual = ((each.work / f"exp/systems/cmn/{data.name}.ctm").read_text() for each in (run, tiny_run))
+    assert weighted != usual
 
 
 def test_training_on_noise_uses_only_its_model_part(run):

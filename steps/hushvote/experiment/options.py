@@ -172,6 +172,7 @@ class Options:
     first_search: tuple[float, int] = option(KALDI, "12/300", search, "beam/max-active of those passes")
     first_stride: float = option(KALDI, "1.5", number(float, 1, 10), "those passes search one frame in so many")
     first_gaussians: float = option(KALDI, "0.25", share, "the share of the Gaussians that they use")
+    silence_weight: float = option(KALDI, "0.01", number(float, 0, 1), "how much a frame of silence counts in fMLLR")
     lattice_search: tuple[float, int] = option(KALDI, "14/1000", search, "beam/max-active of the lattice pass")
     lattice_beam: float = option(KALDI, "4", number(float, 0.5), "the depth of the kept lattices")
     share_first_passes: bool = option(KALDI, "false", boolean, "HD's settings share their fMLLR supervision")

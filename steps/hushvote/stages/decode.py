@@ -77,7 +77,8 @@ class Decode(KaldiJob):
 
         decoder = self.shard.decoder()
         if self.supervision:
-            decoder.adapt_to(parse_alignments(gzip.decompress(self.supervision.read_bytes())))
+            alignments = parse_alignments(gzip.decompress(self.supervision.read_bytes()))
+            decoder.adapt_to(alignments, self.first_passes.silence_weight)
         elif self.other_words:
             decoder.adapt_to_words(read_hypotheses(self.other_words).text, self.first_passes, self.lang, out)
         else:
@@ -150,7 +151,9 @@ def _first_utterances(speakers: dict[str, str]) -> Iterator[str]:
 
 def first_passes(options: Options) -> FirstPasses:
     search = Search(options.lm_weight, *options.first_search)
-    return FirstPasses(options.first_passes, search, options.first_stride, options.first_gaussians)
+    return FirstPasses(
+        options.first_passes, search, options.first_stride, options.first_gaussians, options.silence_weight
+    )
 
 
 def lattice_pass(options: Options) -> LatticePass:

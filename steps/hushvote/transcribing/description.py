@@ -14,7 +14,8 @@ from hushvote.frontends.presets import METHODS
 from hushvote.recognisers.kaldi.settings import FirstPasses, LatticePass, Search
 from hushvote.recognisers.ready_made import CommandRecogniser, Pretrained, ReadyMade, find_pretrained
 
-NAME, FORMAT = "system.json", 1
+NAME, FORMAT = "system.json", 2
+SILENCE_WEIGHT_OF_FORMAT_1 = 0.01
 
 
 @dataclass(frozen=True)
@@ -134,6 +135,8 @@ def _read_recogniser(stored: dict[str, Any], root: Path) -> KaldiDecoding | Read
         return CommandRecogniser(name="", command=_read_command(stored["command"]))
     kaldi = stored["kaldi"]
     first, last = kaldi["first_passes"], kaldi["lattice_pass"]
+    if stored["format"] == 1:
+        first["silence_weight"] = SILENCE_WEIGHT_OF_FORMAT_1
     return KaldiDecoding(
         model=_inside(root, kaldi["model"]),
         graph=_inside(root, kaldi["graph"]),

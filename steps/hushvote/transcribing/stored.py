@@ -133,7 +133,8 @@ class _Batch:
         with quietly(), tempfile.TemporaryDirectory() as scratch:
             decoder = self._decoder(sound, kaldi)
             if supervisors:
-                decoder.adapt_to(self._decoder(supervisors, kaldi).adapt_alone(kaldi.first_passes))
+                alignments = self._decoder(supervisors, kaldi).adapt_alone(kaldi.first_passes)
+                decoder.adapt_to(alignments, kaldi.first_passes.silence_weight)
             elif kaldi.adapted_to:
                 decoder.adapt_to_words(self.words[kaldi.adapted_to].text, kaldi.first_passes, kaldi.lang, Path(scratch))
             else:

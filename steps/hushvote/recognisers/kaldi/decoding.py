@@ -20,7 +20,6 @@ from hushvote.recognisers.kaldi.programs import STREAM, TEXT_STREAM, ark, call, 
 from hushvote.recognisers.kaldi.search import Lattice, Searcher
 from hushvote.recognisers.kaldi.settings import FirstPasses, LatticePass
 
-SILENCE_WEIGHT = 0.01
 Alignments = dict[str, Array]  # transition ids by utterance
 
 
@@ -95,7 +94,7 @@ class Decoder:
         graphs.unlink()
         return parse_alignments(archive)
 
-    def adapt(self, alignments: Alignments) -> None:
+    def adapt(self, alignments: Alignments, silence_weight: float) -> None:
         """Estimate and apply a transform for each speaker's utterances."""
         for keys in self.speakers:
             if aligned := [key for key in keys if len(alignments.get(key, ())) == len(self.features[key])]:
@@ -103,7 +102,7 @@ class Decoder:
                     np.concatenate([each[key] for key in aligned])
                     for each in (alignments, self.unadapted, self.features)
                 )
-                weights = np.where(self.final.is_silence[ids], SILENCE_WEIGHT, 1).astype(np.float32)
+                weights = np.where(self.final.is_silence[ids], silence_weight, 1).astype(np.float32)
                 transform = estimate_fmllr(self.final, frames, self.final.pdfs[ids], weights, self.gmms, judged)
                 self.features |= {key: self.unadapted[key] @ transform[:, :-1].T + transform[:, -1] for key in keys}
         self.in_use, self.gmms = self.model, self.final
@@ -113,20 +112,20 @@ class Decoder:
         alignments: Alignments = {}
         for _ in range(passes.count if self.is_adaptive else 0):
             alignments = self.best_paths(passes)
-            self.adapt(alignments)
+            self.adapt(alignments, passes.silence_weight)
         return alignments
 
-    def adapt_to(self, alignments: Alignments) -> None:
+    def adapt_to(self, alignments: Alignments, silence_weight: float) -> None:
         """Adapt to given alignments: twice, as the Gaussians' posteriors improve with the transform."""
         for _ in range(2 if self.is_adaptive else 0):
-            self.adapt(alignments)
+            self.adapt(alignments, silence_weight)
 
     def adapt_to_words(
         self, words: Mapping[str, Sequence[str]], passes: FirstPasses, lang: Path, scratch: Path
     ) -> None:
         """Another system's words take the place of the last best-path pass."""
         self.adapt_alone(replace(passes, count=max(passes.count - 1, 1)))
-        self.adapt_to(self.align(words, lang, scratch))
+        self.adapt_to(self.align(words, lang, scratch), passes.silence_weight)
 
     def lattices(self, settings: LatticePass) -> bytes:
         """As an archive, with each sequence of words once."""

@@ -34,6 +34,7 @@ class FirstPasses:
     search: Search
     stride: float  # they search one frame in so many
     gaussians: float  # the share of the model's that they use
+    silence_weight: float  # how much a frame of silence counts in fMLLR
 
 
 @dataclass(frozen=True)
