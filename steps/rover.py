@@ -73,7 +73,7 @@ def parse() -> argparse.Namespace:
     return options
 
 
-def by_nists_rule(options: argparse.Namespace, systems: list["Hypotheses"]) -> tuple["Hypotheses", list[str]]:
+def by_nists_rule(options: argparse.Namespace, systems: list[Hypotheses]) -> tuple[Hypotheses, list[str]]:
     from hushvote.fusion.rover import matched_among, rover
     from hushvote.transcripts.rewriting import as_scored
 
@@ -85,7 +85,7 @@ def by_nists_rule(options: argparse.Namespace, systems: list["Hypotheses"]) -> t
     return rover(systems, voting, by_time=options.T, split=options.split, case_sensitive=options.s), notices
 
 
-def by_learnt_vote(options: argparse.Namespace, systems: list["Hypotheses"]) -> tuple["Hypotheses", list[str]]:
+def by_learnt_vote(options: argparse.Namespace, systems: list[Hypotheses]) -> tuple[Hypotheses, list[str]]:
     from hushvote.corpora.datadir import speakers_beside
     from hushvote.fusion.learnt import read_vote
     from hushvote.fusion.members import fuse_by, learn_from, member_names

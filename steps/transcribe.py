@@ -39,7 +39,7 @@ def parse() -> argparse.Namespace:
     return options
 
 
-def stored_system(options: argparse.Namespace, *, expects_speech: bool) -> "StoredSystem":
+def stored_system(options: argparse.Namespace, *, expects_speech: bool) -> StoredSystem:
     from hushvote.transcribing.stored import StoredSystem
 
     system = StoredSystem(options.root, options.system, expects_speech=expects_speech)

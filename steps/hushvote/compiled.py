@@ -5,13 +5,11 @@ The cache does not notice an edit to a callee in another file, so compiled funct
 
 import os
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 
 from hushvote.paths import cache
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 numba.config.CACHE_DIR = os.environ.get("NUMBA_CACHE_DIR") or str(cache() / "numba")  # type: ignore[attr-defined]
 
@@ -23,11 +21,11 @@ def _compile(function: Callable[..., Any], **options: Any) -> Any:
         return numba.njit(function, nogil=True, error_model="numpy", **options)
 
 
-def exact(function: Function) -> Function:
+def exact[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile with floating-point operations exactly as written."""
     return _compile(function)
 
 
-def vectorised(function: Function) -> Function:
+def vectorised[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile with leave to reorder sums. The function must meet no NaN and no infinity."""
     return _compile(function, fastmath=True)

@@ -66,7 +66,7 @@ class Page:
     text: str
 
     @classmethod
-    def read(cls, path: Path) -> "Page":
+    def read(cls, path: Path) -> Page:
         return cls(path, read_text(path))
 
     def tables(self) -> dict[str, dict[str, Any]]:

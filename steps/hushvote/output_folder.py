@@ -20,7 +20,7 @@ class OutputFolder:
             try:
                 entry = json.loads(line)
                 version, name, digest = int(entry["format"]), str(entry["file"]), str(entry["digest"])
-            except (ValueError, KeyError, TypeError):  # cut short by a kill, so its file was never put in place
+            except ValueError, KeyError, TypeError:  # cut short by a kill, so its file was never put in place
                 continue
             if version > FORMAT:
                 raise UserError(f"{place}: written by a later hushvote; upgrade to write there")

@@ -2,12 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from typing import TypeVar
 
 SNRS = (-60, 100)  # dB
 NOTE = {"is_note": True}  # metadata of a dataclass field whose change redoes no job
-Item = TypeVar("Item")
 
 
-def evenly_spaced(items: Sequence[Item], most: int) -> Sequence[Item]:
+def evenly_spaced[Item](items: Sequence[Item], most: int) -> Sequence[Item]:
     return items[:: max(math.ceil(len(items) / most), 1)]

@@ -45,7 +45,7 @@ def _matlab_samples(path: str) -> bytes:
     try:
         variables = [value for name, value in scipy.io.loadmat(path).items() if not name.startswith("__")]
         (samples,) = (np.squeeze(value).astype("<f4") for value in variables)
-    except (ValueError, TypeError, IndexError, NotImplementedError, scipy.io.matlab.MatReadError):
+    except ValueError, TypeError, IndexError, NotImplementedError, scipy.io.matlab.MatReadError:
         raise UserError(f"{path}: expected a MATLAB file (before v7.3) with one variable, as NOISEX-92's") from None
     check_samples(samples, path)
     return (samples / np.abs(samples).max(initial=1)).tobytes()

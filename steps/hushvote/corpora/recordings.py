@@ -44,7 +44,7 @@ def _lhotse_source(row: Row, recording: Any, manifest: Path) -> Source:
             else _file(str(stored["source"]), manifest)
         )
         return replace(source, channel=stored["channels"].index(channel))
-    except (KeyError, TypeError, StopIteration, AttributeError):
+    except KeyError, TypeError, StopIteration, AttributeError:
         raise UserError(f"{row.place}: its recording, with a source for its channel, is not in the manifests") from None
 
 

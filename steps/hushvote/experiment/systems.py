@@ -27,7 +27,7 @@ class KaldiModel:
     training: Training
     size: Size
     front_end: FrontEnd
-    aligned_by: "KaldiModel | None"
+    aligned_by: KaldiModel | None
     is_multi: bool = False  # it is trained on noisy copies of the speech too
 
     @property
@@ -39,7 +39,7 @@ class KaldiModel:
         return self.training is Training.SPEAKER_ADAPTIVE
 
     @property
-    def ladder(self) -> list["KaldiModel"]:
+    def ladder(self) -> list[KaldiModel]:
         """The models to train for it, itself last."""
         return [*(self.aligned_by.ladder if self.aligned_by else ()), self]
 
@@ -77,7 +77,7 @@ class System:
     name: str
     about: str
     shown: Shown = Shown.EVERYWHERE
-    members: tuple["System", ...] = ()  # the systems whose words it takes
+    members: tuple[System, ...] = ()  # the systems whose words it takes
     stored_as: str = ""  # another system's name, if it is that system
 
     @cached_property

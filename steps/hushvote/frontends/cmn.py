@@ -17,7 +17,5 @@ class Unchanged(Denoiser):
     about = "no denoising"
 
     @classmethod
-    def filter(
-        cls, pieces: Sequence["Array"], variants: Sequence[Self], models: "Models | None"
-    ) -> Iterator[list["Array"]]:
+    def filter(cls, pieces: Sequence[Array], variants: Sequence[Self], models: Models | None) -> Iterator[list[Array]]:
         return ([samples] * len(variants) for samples in pieces)

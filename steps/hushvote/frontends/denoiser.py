@@ -100,15 +100,13 @@ class Denoiser:
         return ()
 
     @classmethod
-    def filter(
-        cls, pieces: Sequence["Array"], variants: Sequence[Self], models: "Models | None"
-    ) -> Iterator[list["Array"]]:
+    def filter(cls, pieces: Sequence[Array], variants: Sequence[Self], models: Models | None) -> Iterator[list[Array]]:
         """For each short piece of one speaker's sound, its version under each variant. They share their analysis."""
         raise NotImplementedError
 
     @classmethod
     def versions(
-        cls, speakers: Iterable[Speaker], variants: Sequence[Self], models: "Models | None", scratch: Path | None
+        cls, speakers: Iterable[Speaker], variants: Sequence[Self], models: Models | None, scratch: Path | None
     ) -> Iterator[list[Speaker]]:
         """For each speaker, a version under each variant, with nothing added back."""
         from hushvote.frontends.pieces import in_pieces

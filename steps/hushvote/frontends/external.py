@@ -27,7 +27,7 @@ class External(Denoiser):
     command: Command
     probe: CommandProbe | None = None
 
-    def _result(self, path: Path | None, key: str, length: int) -> "Array":
+    def _result(self, path: Path | None, key: str, length: int) -> Array:
         import numpy as np
 
         from hushvote.audio.reading import read
@@ -42,7 +42,7 @@ class External(Denoiser):
 
     @classmethod
     def versions(
-        cls, speakers: Iterable[Speaker], variants: Sequence[Self], models: "Models | None", scratch: Path | None
+        cls, speakers: Iterable[Speaker], variants: Sequence[Self], models: Models | None, scratch: Path | None
     ) -> Iterator[list[Speaker]]:
         """The command runs once, on all the speakers' utterances. No path tells it their condition."""
         from hushvote.audio.level import headroom

@@ -25,9 +25,7 @@ class HarmonicDecomposition(Denoiser):
         return {"vsm": self.vsm, "nfl": self.nfl, "rfs": self.rfs, "nsa": self.nsa}
 
     @classmethod
-    def filter(
-        cls, pieces: Sequence["Array"], variants: Sequence[Self], models: "Models | None"
-    ) -> Iterator[list["Array"]]:
+    def filter(cls, pieces: Sequence[Array], variants: Sequence[Self], models: Models | None) -> Iterator[list[Array]]:
         from hushvote.frontends.filters.harmonic_decomposition import enhance
 
         return enhance(pieces, variants)

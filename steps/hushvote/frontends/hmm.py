@@ -31,9 +31,7 @@ class HmmFilter(Denoiser):
         return self.snrs
 
     @classmethod
-    def filter(
-        cls, pieces: Sequence["Array"], variants: Sequence[Self], models: "Models | None"
-    ) -> Iterator[list["Array"]]:
+    def filter(cls, pieces: Sequence[Array], variants: Sequence[Self], models: Models | None) -> Iterator[list[Array]]:
         from hushvote.frontends.filters.hmm_wiener import enhance
 
         assert models

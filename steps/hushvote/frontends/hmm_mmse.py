@@ -31,9 +31,7 @@ class HmmMmse(Denoiser):
         return self.features
 
     @classmethod
-    def filter(
-        cls, pieces: Sequence["Array"], variants: Sequence[Self], models: "Models | None"
-    ) -> Iterator[list["Array"]]:
+    def filter(cls, pieces: Sequence[Array], variants: Sequence[Self], models: Models | None) -> Iterator[list[Array]]:
         from hushvote.frontends.filters.mmse import enhance
 
         assert models

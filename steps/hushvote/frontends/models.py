@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Models:
-    speech: "Hmm"
-    noises: tuple["Hmm", ...] = ()
-    combined: tuple[dict[float, "Hmm"], ...] = ()  # for each noise, its PMC models by SNR, if they are already made
+    speech: Hmm
+    noises: tuple[Hmm, ...] = ()
+    combined: tuple[dict[float, Hmm], ...] = ()  # for each noise, its PMC models by SNR, if they are already made
 
 
 @dataclass(frozen=True)

@@ -20,9 +20,7 @@ class Wiener(Denoiser):
     noise_seconds: float = setting(SECONDS)  # the noise tracker's time constant
 
     @classmethod
-    def filter(
-        cls, pieces: Sequence["Array"], variants: Sequence[Self], models: "Models | None"
-    ) -> Iterator[list["Array"]]:
+    def filter(cls, pieces: Sequence[Array], variants: Sequence[Self], models: Models | None) -> Iterator[list[Array]]:
         from hushvote.frontends.filters.wiener import enhance
 
         return enhance(pieces, variants)

@@ -121,6 +121,6 @@ def read_vote(path: Path | str) -> LearntVote:
             vote = LearntVote(**stored | {"scoring": Scoring.from_stored(stored["scoring"])})
             vote.fuse([Hypotheses.of({})] * len(vote.members))  # finds what does not fit together
             return vote
-    except (ValueError, KeyError, TypeError, AttributeError, IndexError):
+    except ValueError, KeyError, TypeError, AttributeError, IndexError:
         raise UserError(f"{path} is not a vote that hushvote saved") from None
     raise UserError(f"{path} is a vote in format {version}, from a later hushvote; upgrade to use it")

@@ -65,7 +65,7 @@ class Fit:
     noise_shift: Shift
 
     @classmethod
-    def guessed(cls, speech: Hmm, noise: Hmm, utterances: Sequence[Array]) -> "Fit":
+    def guessed(cls, speech: Hmm, noise: Hmm, utterances: Sequence[Array]) -> Fit:
         speech_levels, noise_levels = guess_levels(speech, noise, utterances)
         return cls(
             speech, noise, Shift(speech_levels, (1, 1, speech.means.shape[-1])), Shift(noise_levels, noise.means.shape)

@@ -46,6 +46,6 @@ def load_hmm(path: Path) -> Hmm:
                 length, hop, bands, knee, floor = stored["features"].tolist()
                 features = Features(int(length), int(hop), int(bands), knee, floor)
                 return Hmm(**{name: stored[name] for name in PARAMETERS}, features=features)
-    except (ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile):
+    except ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile:
         raise UserError(f"{path} is not a hushvote model") from None
     raise UserError(f"{path} has model format {version}; upgrade hushvote to use it")

@@ -32,14 +32,14 @@ class FileCache:
         self.path, self.changed = path, False
         try:
             self.entries: dict[str, list[Any]] = read_json(path)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             self.entries = {}
 
     def get(self, path: str, compute: Callable[[Path], Any] = digest_file) -> Any:
         """`compute(path)`, or None if there is no such file."""
         try:
             state = _state_of(path)
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return None
         key = _key(path, compute)
         if self.entries.get(key, [])[:3] != state:

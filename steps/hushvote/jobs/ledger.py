@@ -46,7 +46,7 @@ class Ledger:
         if output not in self.stamps:
             try:
                 stamp = read_json(Path(output, STAMP))
-            except (FileNotFoundError, NotADirectoryError):
+            except FileNotFoundError, NotADirectoryError:
                 stamp = None
             except ValueError:
                 raise UserError(f"{Path(output, STAMP).absolute()} is damaged; remove that folder") from None

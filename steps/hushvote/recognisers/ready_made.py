@@ -39,7 +39,7 @@ class ReadyMade(ABC):
     def about(self) -> str: ...
 
     @abstractmethod
-    def recognise(self, speakers: Iterable[dict[str, "Array"]], scratch: Path | None = None) -> "Hypotheses":
+    def recognise(self, speakers: Iterable[dict[str, Array]], scratch: Path | None = None) -> Hypotheses:
         """From each speaker's 16 kHz utterances, by id."""
 
 
@@ -66,7 +66,7 @@ class Pretrained(ReadyMade):
     def is_whisper(self) -> bool:
         return read_json(self.folder / "config.json").get("model_type") == "whisper"
 
-    def recognise(self, speakers: Iterable[dict[str, "Array"]], scratch: Path | None = None) -> "Hypotheses":
+    def recognise(self, speakers: Iterable[dict[str, Array]], scratch: Path | None = None) -> Hypotheses:
         from hushvote.recognisers.pretrained import recognise
 
         return recognise(self, speakers)
@@ -104,7 +104,7 @@ def find_pretrained(name: str, model: str, language: str, *, may_download: bool)
     try:
         settings = read_json(folder / "config.json")
         is_known = settings.get("model_type") == "whisper" or "ForCTC" in str(settings.get("architectures"))
-    except (OSError, ValueError, AttributeError):
+    except OSError, ValueError, AttributeError:
         raise UserError(
             f"{HF}{model} has no readable config.json, so it is not a model that transformers saved"
         ) from None
@@ -126,7 +126,7 @@ class CommandRecogniser(ReadyMade):
     def about(self) -> str:
         return f"your recogniser {self.name}"
 
-    def recognise(self, speakers: Iterable[dict[str, "Array"]], scratch: Path | None = None) -> "Hypotheses":
+    def recognise(self, speakers: Iterable[dict[str, Array]], scratch: Path | None = None) -> Hypotheses:
         from hushvote.audio.writing import write
         from hushvote.transcripts.hypotheses import Hypotheses, spread_over
         from hushvote.transcripts.reading import read_hypotheses

@@ -33,11 +33,11 @@ class ShardToDecode:
     spk2utt: Path
 
     @classmethod
-    def of(cls, front_end: FrontEnd, model: KaldiModel, shard: Shard) -> "ShardToDecode":
+    def of(cls, front_end: FrontEnd, model: KaldiModel, shard: Shard) -> ShardToDecode:
         features = layout.features(front_end.name, shard.name)
         return cls(layout.model(model.name), layout.graph(model.name), features / "feats.ark", features / "spk2utt")
 
-    def decoder(self) -> "Decoder":
+    def decoder(self) -> Decoder:
         from hushvote.recognisers.kaldi.decoding import Decoder
 
         return Decoder(self.model, self.graph, self.mfcc.read_bytes(), list(read_fields(self.spk2utt).values()))

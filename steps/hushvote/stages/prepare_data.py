@@ -33,7 +33,7 @@ PROBED_COMMANDS = 200  # of each set's wav.scp
 EXAMPLES = 10
 
 
-def write_dataset(out: Path, home: Path, utterances: list[Utterance], sound: Callable[[Utterance], "Array"]) -> None:
+def write_dataset(out: Path, home: Path, utterances: list[Utterance], sound: Callable[[Utterance], Array]) -> None:
     """A data directory of 16 kHz mono WAV files. Its paths start at the work directory, so that this can be moved."""
     from hushvote.audio.writing import write
 
@@ -53,7 +53,7 @@ class ImportSpeech(Job):
     commands: Sequence[PipeProbe]
 
     @classmethod
-    def of(cls, output: Path, utterances: list[Utterance], *, probe: bool) -> "ImportSpeech":
+    def of(cls, output: Path, utterances: list[Utterance], *, probe: bool) -> ImportSpeech:
         listing: list[tuple[object, ...]] = [
             (each.id, each.speaker, " ".join(each.words), repr(replace(each.source, path=""))) for each in utterances
         ]
@@ -76,7 +76,7 @@ class ImportSpeech(Job):
     def run(self, out: Path) -> None:
         from hushvote.audio.reading import read
 
-        def sound(utterance: Utterance) -> "Array":
+        def sound(utterance: Utterance) -> Array:
             try:
                 samples = read(utterance.source, most_seconds=LONGEST_UTTERANCE + 1)
             except UserError as error:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from hushvote.transcripts.hypotheses import Hypotheses
 
 
-def _words_in(folders: Sequence[Path], name: str) -> "Hypotheses":
+def _words_in(folders: Sequence[Path], name: str) -> Hypotheses:
     from hushvote.stages.system_folder import read_words
     from hushvote.transcripts.hypotheses import joined
 

@@ -161,5 +161,5 @@ def read_description(folder: Path, root: Path) -> Description:
         return Description(_read_denoising(stored, root), _read_recogniser(stored, root))
     except UserError:
         raise
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise UserError(f"{folder / NAME} is damaged") from None

@@ -39,7 +39,7 @@ def _default_system(root: Path, made: list[str]) -> str:
         if stored["format"] > EXPORT_FORMAT:
             raise UserError(f"{root} was exported by a later hushvote; upgrade to use it")
         return str(stored["system"])
-    except (KeyError, TypeError, UnicodeError, json.JSONDecodeError):
+    except KeyError, TypeError, UnicodeError, json.JSONDecodeError:
         raise UserError(f"{root / EXPORT} is damaged") from None
 
 
@@ -72,7 +72,7 @@ class StoredSystem(System):
         try:
             choice = read_json(self.folder(name) / "choice.json")
             members = choice.get("members", [])
-        except (ValueError, AttributeError):
+        except ValueError, AttributeError:
             raise UserError(f"{self.folder(name) / 'choice.json'} is damaged") from None
         if not members:
             self.decoded[name] = description = read_description(self.folder(name), self.root)

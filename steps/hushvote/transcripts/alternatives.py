@@ -25,7 +25,7 @@ class _Row:
     """The least cost of reaching a point of the transcript, for each number of heard words used."""
 
     costs: Array
-    step_back: Callable[[int], tuple["_Row", int, Chosen | None]] | None = None
+    step_back: Callable[[int], tuple[_Row, int, Chosen | None]] | None = None
 
 
 class _Search:

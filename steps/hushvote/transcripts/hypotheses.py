@@ -26,7 +26,7 @@ class Word(NamedTuple):
 class Either:
     """Alternatives, of which any one is right."""
 
-    options: Sequence[Sequence["Word | Either"]]
+    options: Sequence[Sequence[Word | Either]]
     is_optional_word: bool = False  # its options are the word and nothing; left out, it counts as recognised
 
 
@@ -74,7 +74,7 @@ class Hypotheses:
     has_word_times: bool = True  # false if words were spread evenly over their subtitle
 
     @classmethod
-    def of(cls, utterances: Mapping[str, Sequence[Word]], name: str = "hypotheses") -> "Hypotheses":
+    def of(cls, utterances: Mapping[str, Sequence[Word]], name: str = "hypotheses") -> Hypotheses:
         """From ids and words that are already in order."""
         ends = list(itertools.accumulate(map(len, utterances.values()), initial=0))
         words = [word for utterance in utterances.values() for word in utterance]
@@ -82,14 +82,14 @@ class Hypotheses:
         return cls(dict(zip(utterances, itertools.pairwise(ends))), [word[0] for word in words], numbers, name=name)
 
     @classmethod
-    def of_segments(cls, segments: Mapping[str, list[Segment]], name: str) -> "Hypotheses":
+    def of_segments(cls, segments: Mapping[str, list[Segment]], name: str) -> Hypotheses:
         words = {key: first_reading(t for each in group for t in each.tokens or ()) for key, group in segments.items()}
         return replace(cls.of(words, name), segments=dict(segments))
 
     @classmethod
     def from_words(
         cls, utterances: Mapping[str, Iterable[tuple[str, float, float, float]]], name: str = "hypotheses"
-    ) -> "Hypotheses":
+    ) -> Hypotheses:
         """From (word, start, duration, confidence). Spaces around a word, as Whisper gives them, are dropped."""
         tidied = {
             key: [Word(part, *numbers) for text, *numbers in words for part in composed(text).split()]
@@ -98,7 +98,7 @@ class Hypotheses:
         return cls.of(tidied, name)
 
     @classmethod
-    def from_text(cls, text: Text, name: str = "hypotheses") -> "Hypotheses":
+    def from_text(cls, text: Text, name: str = "hypotheses") -> Hypotheses:
         """Each utterance is a list of words, or one string with spaces."""
         words: list[str] = []
         spans = {}
@@ -135,11 +135,11 @@ class Hypotheses:
     def recording_of(self, key: str) -> str:
         return key.partition(" ")[0] if key in self.channels else key
 
-    def with_words(self, utterances: Mapping[str, Sequence[Word]]) -> "Hypotheses":
+    def with_words(self, utterances: Mapping[str, Sequence[Word]]) -> Hypotheses:
         plain = Hypotheses.of(utterances)
         return replace(self, spans=plain.spans, words=plain.words, numbers=plain.numbers)
 
-    def with_rising_starts(self) -> "Hypotheses":
+    def with_rising_starts(self) -> Hypotheses:
         """ROVER's averaged times can cross, and a CTM's words are read in order of time. This keeps their order."""
         numbers = self.numbers.copy()
         for first, end in self.spans.values():

@@ -26,7 +26,7 @@ class Scoring:
             raise UserError("--normalise english ignores case, so it cannot be case-sensitive")
 
     @classmethod
-    def from_stored(cls, stored: dict[str, Any]) -> "Scoring":
+    def from_stored(cls, stored: dict[str, Any]) -> Scoring:
         """Undo `asdict` and JSON."""
         return cls(stored["normalise"], stored["case_sensitive"], tuple(stored["cased"]))
 
@@ -38,7 +38,7 @@ class Scoring:
     def rewrites(self) -> bool:
         return self.normalise in ("basic", "english")
 
-    def check(self, transcripts: Iterable["Hypotheses"]) -> None:
+    def check(self, transcripts: Iterable[Hypotheses]) -> None:
         if self.normalise is None:
             refuse_unlike_writing({each.name: each.words for each in transcripts})
 

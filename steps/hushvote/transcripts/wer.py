@@ -22,7 +22,7 @@ class Errors:
     deletions: int = 0
     insertions: int = 0
 
-    def __add__(self, other: "Errors") -> "Errors":
+    def __add__(self, other: Errors) -> Errors:
         return Errors(*map(sum, zip(astuple(self), astuple(other))))
 
     @property

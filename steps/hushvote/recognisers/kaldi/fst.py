@@ -40,9 +40,9 @@ def _sort_arcs(states: Array, stored: Array, pdfs: Array, bounds: Array, arcs: A
         keys = np.empty(count)
         for index in range(count):
             keys[index] = stored[first + index].weight + (0 if stored[first + index].transition else 1e9)
-        for place, index in enumerate(np.argsort(keys, kind="mergesort")):
-            old, new = stored[first + index], arcs[first + place]
-            new.weight, new.target, new.stored_at = old.weight, old.target, first + index
+        for place, was_at in enumerate(np.argsort(keys, kind="mergesort")):
+            old, new = stored[first + was_at], arcs[first + place]
+            new.weight, new.target, new.stored_at = old.weight, old.target, first + was_at
             new.pdf = pdfs[old.transition] if old.transition else -1
         bounds[2 * state], bounds[2 * state + 1] = first, first + count - states[state].epsilons
     bounds[-1] = len(arcs)
@@ -53,7 +53,7 @@ def read_graph(path: Path, pdfs: Array) -> Graph:
     header, content = _header("const", "standard"), np.memmap(path, np.uint8, "r").view(np.ndarray)
     if content[: len(header)].tobytes() != header:
         raise UserError(f"{path} is not a graph as Kaldi's mkgraph.sh writes it")
-    _, flags, _, start, state_count, arc_count = COUNTS.unpack_from(content, len(header))  # type: ignore[arg-type]
+    _, flags, _, start, state_count, arc_count = COUNTS.unpack_from(content, len(header))
     step = ALIGNMENT if flags & IS_ALIGNED else 1
     states_at = len(header) + COUNTS.size + -(len(header) + COUNTS.size) % step
     states = np.frombuffer(content, STORED_STATE, state_count, states_at)

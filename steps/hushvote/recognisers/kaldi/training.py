@@ -32,7 +32,7 @@ class Schedule:
     realign_at: frozenset[int]
     transform_at: frozenset[int] = frozenset()
 
-    def shortened(self, share: float) -> "Schedule":
+    def shortened(self, share: float) -> Schedule:
         def scaled(iteration: int) -> int:
             return max(1, round(iteration * share))
 
