@@ -9,6 +9,18 @@ from pathlib import Path
 
 from hushvote import cli
 from hushvote.experiment.options import default
+lazy from hushvote.audio.reading import read
+lazy from hushvote.corpora.datadir import read_sound_data_dir
+lazy from hushvote.experiment.datasets import Reference
+lazy from hushvote.frontends.models import shipped_speech
+lazy from hushvote.fusion.learning import learn_vote
+lazy from hushvote.hmm.features import KINDS
+lazy from hushvote.recognisers.ready_made import find_pretrained
+lazy from hushvote.stages.system_folder import read_reference
+lazy from hushvote.stages.train_hmms import PAPER_KIND, TrainSpeechHmm
+lazy from hushvote.transcribing.untrained import denoiser_of, recognise_after, shipped_vote
+lazy from hushvote.transcripts.hypotheses import side_by_side
+lazy from hushvote.transcripts.scoring import Scoring
 
 # For each kind of recogniser: the model that stands for it, and its passes, which were chosen on dev.
 VOTES = {
@@ -18,10 +30,6 @@ VOTES = {
 
 
 def train_speech_models(work_dir: Path) -> None:
-    from hushvote.frontends.models import shipped_speech
-    from hushvote.hmm.features import KINDS
-    from hushvote.stages.train_hmms import PAPER_KIND, TrainSpeechHmm
-
     for kind in KINDS:
         size, folder = default("speech_hmm" if kind == PAPER_KIND else "mmse_speech_hmm"), shipped_speech(kind).parent
         speech, iterations = work_dir / "data/train", default("hmm_iterations")
@@ -29,16 +37,6 @@ def train_speech_models(work_dir: Path) -> None:
 
 
 def train_vote(work_dir: Path, kind: str) -> None:
-    from hushvote.audio.reading import read
-    from hushvote.corpora.datadir import read_sound_data_dir
-    from hushvote.experiment.datasets import Reference
-    from hushvote.fusion.learning import learn_vote
-    from hushvote.recognisers.ready_made import find_pretrained
-    from hushvote.stages.system_folder import read_reference
-    from hushvote.transcribing.untrained import denoiser_of, recognise_after, shipped_vote
-    from hushvote.transcripts.hypotheses import side_by_side
-    from hushvote.transcripts.scoring import Scoring
-
     model, members = VOTES[kind]
     recogniser = find_pretrained(kind, model, "en", may_download=True)
     dev = [folder for folder in sorted(work_dir.glob("data/dev_*")) if folder.name != "dev_clean"]

@@ -9,12 +9,11 @@ from pathlib import Path
 from hushvote import cli
 from hushvote.experiment.config import options_of, read_request
 from hushvote.recognisers.ready_made import HF
+lazy from hushvote.stages.stages import STAGES, usage
 
 
 def main() -> None:
     if sys.argv[1:] == ["--help"]:
-        from hushvote.stages.stages import STAGES, usage
-
         print(usage("run.sh", STAGES))
         return
     request = read_request(sys.argv[1:])

@@ -5,6 +5,11 @@ from pathlib import Path
 
 from hushvote import cli
 from hushvote.errors import notice
+lazy from hushvote.corpora.datadir import speakers_beside
+lazy from hushvote.transcripts.comparing import compare_systems
+lazy from hushvote.transcripts.reading import read_hypotheses
+lazy from hushvote.transcripts.scoring import Scoring
+lazy from hushvote.transcripts.wer import matched, score
 
 
 def main() -> None:
@@ -16,12 +21,6 @@ def main() -> None:
     parser.add_argument("a", type=Path, metavar="HYP_A")
     parser.add_argument("b", type=Path, metavar="HYP_B")
     options = parser.parse()
-
-    from hushvote.corpora.datadir import speakers_beside
-    from hushvote.transcripts.comparing import compare_systems
-    from hushvote.transcripts.reading import read_hypotheses
-    from hushvote.transcripts.scoring import Scoring
-    from hushvote.transcripts.wer import matched, score
 
     scoring = Scoring(options.normalise, options.case_sensitive)
     references = read_hypotheses(options.reference, is_reference=True)

@@ -6,6 +6,11 @@ from pathlib import Path
 
 from hushvote import cli
 from hushvote.frontends.presets import read_presets, shipped_preset
+lazy from hushvote.audio.reading import blocks_of, form_of, to_our_rate
+lazy from hushvote.audio.writing import encoding_of, write_blocks
+lazy from hushvote.corpora.collection import Collection, Destination
+lazy from hushvote.frontends.models import find_models
+lazy from hushvote.frontends.own_rate import at_own_rate, enhance_channels
 
 
 def main() -> None:
@@ -17,12 +22,6 @@ def main() -> None:
     parser.add_argument("input", type=Path, metavar="IN")
     parser.add_argument("output", type=Path, metavar="OUT")
     options = parser.parse()
-
-    from hushvote.audio.reading import blocks_of, form_of, to_our_rate
-    from hushvote.audio.writing import encoding_of, write_blocks
-    from hushvote.corpora.collection import Collection, Destination
-    from hushvote.frontends.models import find_models
-    from hushvote.frontends.own_rate import at_own_rate, enhance_channels
 
     collection = Collection(options.input, output=options.output, all_channels=True)
     destination = Destination(collection, options.output)

@@ -5,6 +5,9 @@ from pathlib import Path
 
 from hushvote import cli
 from hushvote.errors import notice
+lazy from hushvote.recognisers.ready_made import Pretrained
+lazy from hushvote.transcribing.export import export
+lazy from hushvote.transcribing.stored import StoredSystem
 
 
 def main() -> None:
@@ -13,10 +16,6 @@ def main() -> None:
     parser.add_argument("work_dir", type=Path, metavar="WORK_DIR")
     parser.add_argument("output", type=Path, metavar="OUT_DIR")
     options = parser.parse()
-
-    from hushvote.recognisers.ready_made import Pretrained
-    from hushvote.transcribing.export import export
-    from hushvote.transcribing.stored import StoredSystem
 
     system = StoredSystem(options.work_dir, options.system)
     files = export(system, options.output)

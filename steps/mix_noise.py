@@ -7,6 +7,13 @@ The noise is limited to 50 Hz - 7 kHz, and the SNR is against the active speech 
 from pathlib import Path
 
 from hushvote import cli
+lazy from hushvote.arrays import seeded
+lazy from hushvote.audio.mix import Noise, band_limit, mix
+lazy from hushvote.audio.reading import read
+lazy from hushvote.audio.writing import write
+lazy from hushvote.corpora.collection import Collection, Destination
+lazy from hushvote.corpora.noise_parts import load_part
+lazy from hushvote.corpora.noises import noise_at
 
 
 def main() -> None:
@@ -20,14 +27,6 @@ def main() -> None:
     parser.add_argument("noise", type=Path, metavar="NOISE", help="a file, or a folder of clips")
     parser.add_argument("output", type=Path, metavar="OUT")
     options = parser.parse()
-
-    from hushvote.arrays import seeded
-    from hushvote.audio.mix import Noise, band_limit, mix
-    from hushvote.audio.reading import read
-    from hushvote.audio.writing import write
-    from hushvote.corpora.collection import Collection, Destination
-    from hushvote.corpora.noise_parts import load_part
-    from hushvote.corpora.noises import noise_at
 
     collection, files = Collection(options.speech, output=options.output), noise_at(options.noise)
     destination = Destination(collection, options.output, files.clips)

@@ -12,16 +12,20 @@ import argparse
 import gc
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from hushvote import cli
 from hushvote.errors import notice
 from hushvote.files import refuse_overwriting
 from hushvote.fusion.voting import BY_FREQUENCY, METHODS, Voting
 from hushvote.transcripts.scoring import Scoring
-
-if TYPE_CHECKING:
-    from hushvote.transcripts.hypotheses import Hypotheses
+lazy from hushvote.corpora.datadir import speakers_beside
+lazy from hushvote.fusion.learnt import read_vote
+lazy from hushvote.fusion.members import fuse_by, learn_from, member_names
+lazy from hushvote.fusion.rover import matched_among, rover
+lazy from hushvote.transcripts.hypotheses import Hypotheses
+lazy from hushvote.transcripts.reading import read_hypotheses
+lazy from hushvote.transcripts.rewriting import as_scored
+lazy from hushvote.transcripts.writing import write_hypotheses
 
 
 def parse() -> argparse.Namespace:
@@ -74,9 +78,6 @@ def parse() -> argparse.Namespace:
 
 
 def by_nists_rule(options: argparse.Namespace, systems: list[Hypotheses]) -> tuple[Hypotheses, list[str]]:
-    from hushvote.fusion.rover import matched_among, rover
-    from hushvote.transcripts.rewriting import as_scored
-
     scoring = Scoring(options.normalise, case_sensitive=options.s)
     systems, notices = matched_among(systems, scoring)
     if scoring.rewrites:
@@ -86,11 +87,6 @@ def by_nists_rule(options: argparse.Namespace, systems: list[Hypotheses]) -> tup
 
 
 def by_learnt_vote(options: argparse.Namespace, systems: list[Hypotheses]) -> tuple[Hypotheses, list[str]]:
-    from hushvote.corpora.datadir import speakers_beside
-    from hushvote.fusion.learnt import read_vote
-    from hushvote.fusion.members import fuse_by, learn_from, member_names
-    from hushvote.transcripts.reading import read_hypotheses
-
     members = dict(zip(member_names(options.files), systems))
     if options.vote:
         return fuse_by(read_vote(options.vote), members)
@@ -110,9 +106,6 @@ def main() -> None:
     gc.disable()  # all that is read lives to the end, and looking through it again and again doubles the time
     if not options.learn_from:
         sys.modules["scipy"] = None  # type: ignore[assignment]  # or numba would load its linear algebra, unused
-
-    from hushvote.transcripts.reading import read_hypotheses
-    from hushvote.transcripts.writing import write_hypotheses
 
     fuse = by_learnt_vote if options.vote or options.learn_from else by_nists_rule
     fused, notices = fuse(options, [read_hypotheses(file) for file in options.files])

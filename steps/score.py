@@ -5,6 +5,9 @@ from pathlib import Path
 
 from hushvote import cli
 from hushvote.errors import notice
+lazy from hushvote.transcripts.reading import read_hypotheses
+lazy from hushvote.transcripts.scoring import Scoring
+lazy from hushvote.transcripts.wer import align, count_errors, describe, matched
 
 
 def main() -> None:
@@ -17,10 +20,6 @@ def main() -> None:
     parser.add_argument("reference", type=Path, metavar="REF")
     parser.add_argument("hypothesis", type=Path, metavar="HYP")
     options = parser.parse()
-
-    from hushvote.transcripts.reading import read_hypotheses
-    from hushvote.transcripts.scoring import Scoring
-    from hushvote.transcripts.wer import align, count_errors, describe, matched
 
     scoring = Scoring(options.normalise, options.case_sensitive)
     references = read_hypotheses(options.reference, is_reference=True)

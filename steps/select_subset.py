@@ -10,6 +10,12 @@ from hushvote import cli
 from hushvote.errors import notice
 from hushvote.experiment.options import default
 from hushvote.files import is_visible, refuse_overwriting
+lazy from hushvote.corpora.datadir import speakers_beside
+lazy from hushvote.fusion.members import fuse_by, learn_from, member_names
+lazy from hushvote.fusion.selection import select_subset
+lazy from hushvote.transcripts.reading import read_hypotheses
+lazy from hushvote.transcripts.scoring import Scoring
+lazy from hushvote.transcripts.writing import write_hypotheses
 
 
 def hypothesis_files(folder: Path, not_these: list[Path]) -> dict[str, Path]:
@@ -36,13 +42,6 @@ def main() -> None:
     )
     inputs = [options.reference, options.text, options.utt2spk, *dev_files.values(), *test_files.values()]
     refuse_overwriting(filter(None, [options.output, options.save_vote]), filter(None, inputs))
-
-    from hushvote.corpora.datadir import speakers_beside
-    from hushvote.fusion.members import fuse_by, learn_from, member_names
-    from hushvote.fusion.selection import select_subset
-    from hushvote.transcripts.reading import read_hypotheses
-    from hushvote.transcripts.scoring import Scoring
-    from hushvote.transcripts.writing import write_hypotheses
 
     references = read_hypotheses(options.reference, is_reference=True)
     dev = {name: read_hypotheses(path) for name, path in dev_files.items()}

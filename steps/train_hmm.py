@@ -9,6 +9,13 @@ from pathlib import Path
 from hushvote import cli
 from hushvote.errors import UserError
 from hushvote.experiment.options import default
+lazy from hushvote.audio.mix import band_limit
+lazy from hushvote.audio.reading import read
+lazy from hushvote.corpora.collection import Collection
+lazy from hushvote.corpora.noise_parts import load_part
+lazy from hushvote.corpora.noises import noise_at
+lazy from hushvote.hmm.features import KINDS
+lazy from hushvote.hmm.training import train_noise_hmm, train_speech_hmm
 
 SIZE_OPTIONS = {
     "cepstra": {"speech": "speech_hmm", "noise": "noise_hmm"},
@@ -34,14 +41,6 @@ def main() -> None:
         raise UserError(f"{options.output}: a model's name must end in .npz")
     is_noise = options.noise or options.part == "model"
     states, mixtures = default(SIZE_OPTIONS[options.features]["noise" if is_noise else "speech"])
-
-    from hushvote.audio.mix import band_limit
-    from hushvote.audio.reading import read
-    from hushvote.corpora.collection import Collection
-    from hushvote.corpora.noise_parts import load_part
-    from hushvote.corpora.noises import noise_at
-    from hushvote.hmm.features import KINDS
-    from hushvote.hmm.training import train_noise_hmm, train_speech_hmm
 
     shape = KINDS[options.features], (options.states or states, options.mixtures or mixtures), options.iterations
     if is_noise:

@@ -10,14 +10,15 @@ OUT's suffix gives its format: .txt, .ctm, .trn, .srt, .vtt, .json or .jsonl. Th
 import argparse
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from hushvote import cli
 from hushvote.errors import UserError
 from hushvote.files import refuse_overwriting
-
-if TYPE_CHECKING:
-    from hushvote.transcribing.stored import StoredSystem
+lazy from hushvote.corpora.collection import Collection
+lazy from hushvote.transcribing.recordings import transcribe, transcript_ids
+lazy from hushvote.transcribing.stored import StoredSystem
+lazy from hushvote.transcribing.untrained import untrained_system
+lazy from hushvote.transcripts.writing import check_output, write_hypotheses
 
 
 def parse() -> argparse.Namespace:
@@ -40,8 +41,6 @@ def parse() -> argparse.Namespace:
 
 
 def stored_system(options: argparse.Namespace, *, expects_speech: bool) -> StoredSystem:
-    from hushvote.transcribing.stored import StoredSystem
-
     system = StoredSystem(options.root, options.system, expects_speech=expects_speech)
     foreign = [command for each in system.decoded.values() for command in each.commands if not command.is_own]
     if foreign and not options.allow_commands:
@@ -55,11 +54,6 @@ def stored_system(options: argparse.Namespace, *, expects_speech: bool) -> Store
 def main() -> None:
     options = parse()
     os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = str(options.nj)  # for torch
-
-    from hushvote.corpora.collection import Collection
-    from hushvote.transcribing.recordings import transcribe, transcript_ids
-    from hushvote.transcribing.untrained import untrained_system
-    from hushvote.transcripts.writing import check_output, write_hypotheses
 
     collection = Collection(options.input)
     ids = transcript_ids(collection)

@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+lazy import tomllib
 
 from hushvote.errors import UserError
 
@@ -71,8 +72,6 @@ class Page:
 
     def tables(self) -> dict[str, dict[str, Any]]:
         """The page as TOML that holds nothing but tables."""
-        import tomllib
-
         try:
             tables = tomllib.loads(self.text)
         except tomllib.TOMLDecodeError as error:

@@ -5,6 +5,9 @@ import os
 import shutil
 import sys
 from pathlib import Path
+lazy import asyncio
+
+lazy import rattler
 
 from hushvote.errors import UserError
 from hushvote.paths import cache
@@ -36,10 +39,6 @@ def install() -> None:
 
 
 def _install(specs: list[str], prefix: Path) -> None:
-    import asyncio
-
-    import rattler
-
     async def solve_and_install() -> None:
         records = await rattler.solve(
             ["conda-forge"],

@@ -5,6 +5,7 @@ import sys
 from importlib import metadata
 
 from hushvote.paths import RECIPE
+lazy from hushvote.stages.stages import STAGES
 
 COMMANDS = {
     "run": "the whole experiment, from a corpus to its report",
@@ -21,8 +22,6 @@ COMMANDS = {
 
 
 def usage() -> str:
-    from hushvote.stages.stages import STAGES
-
     commands = [f"  {name:<16} {about}" for name, about in COMMANDS.items()]
     stages = [f"  {stage.step:<16} {stage.title}" for stage in STAGES]
     heading = "usage: hushvote COMMAND ...   (each has --help)\n       hushvote --version\n"

@@ -35,6 +35,12 @@ def edit(path, old, new):
     put(path, path.read_text().replace(old, new))
 
 
+def test_an_unchanged_run_loads_no_numerical_library(run):
+    imported = run(env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert "hushvote.stages.execution" in imported
+    assert "numpy" not in imported
+
+
 def test_moving_touching_commenting_and_rewording_redo_nothing(run, checkout):
     for path in run.folder.rglob("*"):
         path.touch()

@@ -1,6 +1,8 @@
 """Signal levels and ratios."""
 
 import numpy as np
+lazy from scipy.ndimage import maximum_filter1d
+lazy from scipy.signal import lfilter
 
 from hushvote.arrays import Array
 from hushvote.audio.source import RATE
@@ -34,9 +36,6 @@ def without_offset(samples: Array) -> Array:
 
 def active_power(samples: Array) -> float:
     """Mean power while the speaker is active (ITU-T P.56, method B), so that pauses do not lower it."""
-    from scipy.ndimage import maximum_filter1d
-    from scipy.signal import lfilter
-
     samples = without_offset(samples)
     overall = mean_power(samples)
     if overall == 0 or len(samples) < STEP:

@@ -6,6 +6,7 @@ import math
 import numpy as np
 import scipy.fft
 import soxr
+lazy import pesq as itu
 
 from hushvote.arrays import Array
 from hushvote.audio.level import mean_power, without_offset
@@ -74,8 +75,6 @@ class Meter:
         has_sound = len(self.clean) > 0 and bool(np.ptp(self.clean))
         scores = {"si_sdr": si_sdr(self.clean, degraded) if has_sound else math.nan, "estoi": self.estoi(degraded)}
         if pesq:
-            import pesq as itu
-
             can_measure = has_sound and degraded.any()
             score = itu.pesq(RATE, self.clean, degraded, "wb", itu.PesqError.RETURN_VALUES) if can_measure else -1
             scores["pesq"] = score if score > 0 else math.nan

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+lazy from scipy.signal import butter, sosfilt, sosfilt_zi
 
 from hushvote.arrays import Array
 from hushvote.audio.level import active_power, headroom, mean_power
@@ -16,8 +17,6 @@ DRAWS = 1000
 
 def band_limit(noise: Array) -> Array:
     """Keep P.341's band of 50 Hz to 7 kHz, so that inaudible rumble does not count as noise."""
-    from scipy.signal import butter, sosfilt, sosfilt_zi
-
     sections = butter(6, (50, 7000), "bandpass", fs=RATE, output="sos")
     state = sosfilt_zi(sections) * noise[:1].sum()
     limited = np.empty_like(noise)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import av
 import numpy as np
 import soxr
+lazy import scipy.io
 
 from hushvote.arrays import Array
 from hushvote.audio.level import mean_power
@@ -40,8 +41,6 @@ def check_samples(samples: Array, name: object) -> None:
 
 
 def _matlab_samples(path: str) -> bytes:
-    import scipy.io
-
     try:
         variables = [value for name, value in scipy.io.loadmat(path).items() if not name.startswith("__")]
         (samples,) = (np.squeeze(value).astype("<f4") for value in variables)

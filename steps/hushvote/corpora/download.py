@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+lazy import pooch
+
 from hushvote.errors import UserError
 from hushvote.files import read_lines
 from hushvote.paths import cache
@@ -31,8 +33,6 @@ def _listed(listing: Path, collection: str) -> Iterator[Download]:
 
 
 def _retrieve(download: Download, target: Path) -> None:
-    import pooch
-
     print(f"Downloading {download.path}. Credit: {download.credit}", file=sys.stderr)
     pooch.get_logger().setLevel("WARNING")
     known_hash = None if download.sha256 == "-" else f"sha256:{download.sha256}"

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from hushvote.frontends.denoiser import Denoiser
-
-if TYPE_CHECKING:
-    from hushvote.arrays import Array
-    from hushvote.frontends.models import Models
+lazy from hushvote.arrays import Array
+lazy from hushvote.frontends.models import Models
 
 
 @dataclass(frozen=True, kw_only=True)

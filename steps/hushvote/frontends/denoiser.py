@@ -4,13 +4,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields
 from numbers import Integral, Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from hushvote.errors import UserError
-
-if TYPE_CHECKING:
-    from hushvote.arrays import Array
-    from hushvote.frontends.models import Models
+lazy from hushvote.arrays import Array
+lazy from hushvote.frontends.models import Models
+lazy from hushvote.frontends.pieces import in_pieces
 
 Speaker = dict[str, "Array"]  # one speaker's 16 kHz utterances, by id
 
@@ -109,8 +108,6 @@ class Denoiser:
         cls, speakers: Iterable[Speaker], variants: Sequence[Self], models: Models | None, scratch: Path | None
     ) -> Iterator[list[Speaker]]:
         """For each speaker, a version under each variant, with nothing added back."""
-        from hushvote.frontends.pieces import in_pieces
-
         for speaker in speakers:
             by_utterance = in_pieces(
                 list(speaker.values()), len(variants), lambda pieces: cls.filter(pieces, variants, models)

@@ -4,17 +4,20 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
+
+lazy import numpy as np
 
 from hushvote.audio.source import RATE, audio_files
 from hushvote.commands import Command, CommandProbe
 from hushvote.errors import UserError
 from hushvote.files import safe_name
 from hushvote.frontends.denoiser import Denoiser, Speaker
-
-if TYPE_CHECKING:
-    from hushvote.arrays import Array
-    from hushvote.frontends.models import Models
+lazy from hushvote.arrays import Array
+lazy from hushvote.audio.level import headroom
+lazy from hushvote.audio.reading import read
+lazy from hushvote.audio.writing import write
+lazy from hushvote.frontends.models import Models
 
 LENGTH_TOLERANCE = RATE // 4
 
@@ -28,10 +31,6 @@ class External(Denoiser):
     probe: CommandProbe | None = None
 
     def _result(self, path: Path | None, key: str, length: int) -> Array:
-        import numpy as np
-
-        from hushvote.audio.reading import read
-
         if not path:
             raise UserError(f"the front-end `{self.command.text}` wrote nothing for {safe_name(key)}.wav")
         samples = read(path)
@@ -45,9 +44,6 @@ class External(Denoiser):
         cls, speakers: Iterable[Speaker], variants: Sequence[Self], models: Models | None, scratch: Path | None
     ) -> Iterator[list[Speaker]]:
         """The command runs once, on all the speakers' utterances. No path tells it their condition."""
-        from hushvote.audio.level import headroom
-        from hushvote.audio.writing import write
-
         own = variants[0]
         with tempfile.TemporaryDirectory(dir=scratch and scratch.absolute()) as temporary:
             noisy, enhanced = Path(temporary, "in"), Path(temporary, "out")

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from hushvote.frontends.denoiser import Denoiser, Within, setting
-
-if TYPE_CHECKING:
-    from hushvote.arrays import Array
-    from hushvote.frontends.models import Models
+lazy from hushvote.arrays import Array
+lazy from hushvote.frontends.filters.harmonic_decomposition import enhance
+lazy from hushvote.frontends.models import Models
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +25,4 @@ class HarmonicDecomposition(Denoiser):
 
     @classmethod
     def filter(cls, pieces: Sequence[Array], variants: Sequence[Self], models: Models | None) -> Iterator[list[Array]]:
-        from hushvote.frontends.filters.harmonic_decomposition import enhance
-
         return enhance(pieces, variants)

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 from hushvote.errors import UserError
 from hushvote.files import visible_files
 from hushvote.paths import SHIPPED
+lazy from hushvote.hmm.features import KINDS
+lazy from hushvote.hmm.model import load_hmm
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # the dataclass would load a lazy import at once
     from hushvote.hmm.model import Hmm
 
 
@@ -32,8 +34,6 @@ class ModelFiles:
     def load(self) -> Models | None:
         if not self.speech:
             return None
-        from hushvote.hmm.model import load_hmm
-
         excluded = self.left_out.read_bytes() if self.left_out else None
         kept = [index for index, path in enumerate(self.noises) if path.read_bytes() != excluded]
         combined = [self.combined[index].glob("*.npz") for index in kept] if self.combined else []
@@ -52,9 +52,6 @@ def find_models(folder: Path | None, kind: str | None) -> ModelFiles:
     """The models with this kind of features below a folder: speech.npz, or else ours, and any others as noises."""
     if not kind:
         return ModelFiles()
-    from hushvote.hmm.features import KINDS
-    from hushvote.hmm.model import load_hmm
-
     paths = [path for path in visible_files(folder) if path.suffix == ".npz"] if folder else []
     fitting = [path for path in paths if load_hmm(path).features == KINDS[kind]]
     speech = [path for path in fitting if path.name == "speech.npz"]

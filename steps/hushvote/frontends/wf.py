@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from hushvote.frontends.denoiser import DECIBELS_DOWN, SECONDS, Denoiser, Within, setting
-
-if TYPE_CHECKING:
-    from hushvote.arrays import Array
-    from hushvote.frontends.models import Models
+lazy from hushvote.arrays import Array
+lazy from hushvote.frontends.filters.wiener import enhance
+lazy from hushvote.frontends.models import Models
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +20,4 @@ class Wiener(Denoiser):
 
     @classmethod
     def filter(cls, pieces: Sequence[Array], variants: Sequence[Self], models: Models | None) -> Iterator[list[Array]]:
-        from hushvote.frontends.filters.wiener import enhance
-
         return enhance(pieces, variants)

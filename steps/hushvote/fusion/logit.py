@@ -6,6 +6,7 @@ Candidates stand slot after slot. `slot` is each one's slot, and `starts` each s
 from typing import Any
 
 import numpy as np
+lazy from scipy.optimize import minimize
 
 from hushvote.arrays import Array
 
@@ -26,8 +27,6 @@ def fit(features: Any, slot: Array, is_right: Array, prior: Array, penalty: floa
 
     `features` (candidates, weights) may be sparse.
     """
-    from scipy.optimize import minimize
-
     if not len(slot):
         return prior
     _, starts, slot = np.unique(slot, return_index=True, return_inverse=True)

@@ -12,6 +12,7 @@ from hushvote.transcripts.comparing import speakers_of
 from hushvote.transcripts.hypotheses import Hypotheses
 from hushvote.transcripts.scoring import Scoring
 from hushvote.transcripts.wer import matched
+lazy from hushvote.fusion.learning import learn_vote
 
 
 def _shared_start(lists: Sequence[Sequence[str]]) -> int:
@@ -35,8 +36,6 @@ def learn_from(
     text: Hypotheses | None,
 ) -> tuple[LearntVote, Hypotheses, list[str]]:
     """The vote, its cross-validated fusion of dev, and notices."""
-    from hushvote.fusion.learning import learn_vote
-
     sentences = [words for key, words in text.text.items() if key not in references.spans] if text else []
     references, members, notices = matched(references, list(systems.values()), scoring, strict=True)
     if speakers is not None:

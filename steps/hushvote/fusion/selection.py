@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy.stats import pearsonr, spearmanr
 
 from hushvote.arrays import Array, seeded
 from hushvote.errors import UserError
@@ -44,8 +45,6 @@ def drawn_subsets(dev_wers: Array, size: int, count: int) -> Array:
 
 def correlations(estimates: Array, truth: Array) -> dict[str, float | None]:
     """Pearson's and Spearman's; None where either side is constant."""
-    from scipy.stats import pearsonr, spearmanr
-
     varies = np.ptp(estimates) > 1e-9 and np.ptp(truth) > 1e-9
     tests = {"pearson": pearsonr, "spearman": spearmanr}
     return {name: float(test(estimates, truth).statistic) if varies else None for name, test in tests.items()}

@@ -10,6 +10,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Protocol
 
+lazy from tqdm import tqdm
+
 from hushvote.errors import UserError
 from hushvote.jobs.batch import Batch
 from hushvote.jobs.job import Job
@@ -89,8 +91,6 @@ class Runner:
 
     def run(self, every_job: Iterable[Job], expected: Mapping[str, str], *, force: bool) -> int:
         """Run the `expected` jobs that prove to be out of date, and return how many that was."""
-        from tqdm import tqdm
-
         jobs = {str(job.output): job for job in every_job if str(job.output) in expected}
         needs = {output: (self.ledger.folders_read_by(job) & jobs.keys()) - {output} for output, job in jobs.items()}
         order, chains = graphlib.TopologicalSorter(needs), _longest_chains(jobs, needs)

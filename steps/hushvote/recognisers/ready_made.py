@@ -7,17 +7,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from hushvote.audio.source import RATE
 from hushvote.commands import Command, CommandProbe
 from hushvote.errors import UserError
 from hushvote.files import read_json, safe_name, visible_files
 from hushvote.values import NOTE
-
-if TYPE_CHECKING:
-    from hushvote.arrays import Array
-    from hushvote.transcripts.hypotheses import Hypotheses
+lazy from hushvote.arrays import Array
+lazy from hushvote.audio.writing import write
+lazy from hushvote.recognisers.pretrained import recognise
+lazy from hushvote.transcripts.hypotheses import Hypotheses, spread_over
+lazy from hushvote.transcripts.reading import read_hypotheses
 
 HF = "hf:"
 HOW_TO_INSTALL = (
@@ -67,8 +68,6 @@ class Pretrained(ReadyMade):
         return read_json(self.folder / "config.json").get("model_type") == "whisper"
 
     def recognise(self, speakers: Iterable[dict[str, Array]], scratch: Path | None = None) -> Hypotheses:
-        from hushvote.recognisers.pretrained import recognise
-
         return recognise(self, speakers)
 
 
@@ -127,10 +126,6 @@ class CommandRecogniser(ReadyMade):
         return f"your recogniser {self.name}"
 
     def recognise(self, speakers: Iterable[dict[str, Array]], scratch: Path | None = None) -> Hypotheses:
-        from hushvote.audio.writing import write
-        from hushvote.transcripts.hypotheses import Hypotheses, spread_over
-        from hushvote.transcripts.reading import read_hypotheses
-
         with tempfile.TemporaryDirectory(dir=scratch and scratch.absolute()) as temporary:
             sound, output, keys, seconds = Path(temporary, "in"), Path(temporary, "words"), {}, {}
             sound.mkdir()

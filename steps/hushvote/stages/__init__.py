@@ -1,1 +1,1 @@
-"""One module for each stage, with its jobs. Planning is light: numerical code is imported inside `run`."""
+"""One module for each stage, with its jobs. Planning is light: numerical code is imported lazily."""

@@ -8,6 +8,8 @@ from hushvote.experiment import layout
 from hushvote.experiment.experiment import Experiment
 from hushvote.jobs.job import Job
 from hushvote.stages.train_hmms import PAPER_KIND
+lazy from hushvote.hmm.model import load_hmm
+lazy from hushvote.hmm.pmc import combine, noise_gain
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,9 +19,6 @@ class CombineModels(Job):
     snrs: list[float]
 
     def run(self, out: Path) -> None:
-        from hushvote.hmm.model import load_hmm
-        from hushvote.hmm.pmc import combine, noise_gain
-
         speech, noise = load_hmm(self.speech), load_hmm(self.noise)
         for snr in self.snrs:
             combine(speech, noise, noise_gain(snr)).save(out / f"{snr}.npz")

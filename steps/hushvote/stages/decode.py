@@ -5,7 +5,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from hushvote.corpora.datadir import read_fields
 from hushvote.experiment import layout
@@ -18,9 +17,12 @@ from hushvote.recognisers.kaldi.settings import FirstPasses, LatticePass, Search
 from hushvote.stages import recognise
 from hushvote.stages.kaldi_job import KaldiJob
 from hushvote.transcribing.description import Description, KaldiDecoding
-
-if TYPE_CHECKING:
-    from hushvote.recognisers.kaldi.decoding import Decoder
+lazy from hushvote.recognisers.kaldi.decoding import Decoder, format_alignments, parse_alignments
+lazy from hushvote.recognisers.kaldi.tuning import choose_weights, hypotheses_of
+lazy from hushvote.stages.system_folder import read_reference, read_words, write_system
+lazy from hushvote.transcripts.hypotheses import Hypotheses
+lazy from hushvote.transcripts.reading import read_hypotheses
+lazy from hushvote.transcripts.wer import score
 
 START_OF_TEST, OF_ABOUT = 10, 41  # the fusion paper picks HD* on so many of each test speaker's utterances
 
@@ -38,8 +40,6 @@ class ShardToDecode:
         return cls(layout.model(model.name), layout.graph(model.name), features / "feats.ark", features / "spk2utt")
 
     def decoder(self) -> Decoder:
-        from hushvote.recognisers.kaldi.decoding import Decoder
-
         return Decoder(self.model, self.graph, self.mfcc.read_bytes(), list(read_fields(self.spk2utt).values()))
 
 
@@ -55,8 +55,6 @@ class Supervise(KaldiJob):
     first_passes: FirstPasses
 
     def run(self, out: Path) -> None:
-        from hushvote.recognisers.kaldi.decoding import format_alignments
-
         _store(out / "ali.gz", format_alignments(self.shard.decoder().adapt_alone(self.first_passes)))
 
 
@@ -72,9 +70,6 @@ class Decode(KaldiJob):
     lang: Path = layout.LANG_TEST
 
     def run(self, out: Path) -> None:
-        from hushvote.recognisers.kaldi.decoding import parse_alignments
-        from hushvote.transcripts.reading import read_hypotheses
-
         decoder = self.shard.decoder()
         if self.supervision:
             alignments = parse_alignments(gzip.decompress(self.supervision.read_bytes()))
@@ -99,9 +94,6 @@ class Tune(KaldiJob):
     lang: Path = layout.LANG_TEST
 
     def run(self, out: Path) -> None:
-        from hushvote.recognisers.kaldi.tuning import choose_weights, hypotheses_of
-        from hushvote.stages.system_folder import write_system
-
         def read(dataset: str) -> bytes:
             return b"".join(gzip.decompress(path.read_bytes()) for path in self.lattices[dataset])
 
@@ -120,10 +112,6 @@ class PickOne(Job):
     by: PickBy
 
     def run(self, out: Path) -> None:
-        from hushvote.stages.system_folder import read_reference, read_words, write_system
-        from hushvote.transcripts.hypotheses import Hypotheses
-        from hushvote.transcripts.wer import score
-
         judged_on = {}
         for dataset, reference in (self.references.dev if self.by is PickBy.DEV else self.references.test).items():
             said = read_reference(reference)

@@ -23,12 +23,12 @@ from hushvote.jobs.lock import lock_work_dir
 from hushvote.jobs.runner import Executor, JobFailed, Runner, summarise
 from hushvote.stages import prepare_data
 from hushvote.stages.stages import STAGES, usage
+lazy from hushvote.jobs.cluster import Launcher, Slurm, cancel_leftovers
+lazy from hushvote.jobs.local import Local
+lazy from hushvote.stages.check_inputs import check_inputs
 
 
 def _executor(options: Options, caller: Path) -> Executor:
-    from hushvote.jobs.cluster import Launcher, Slurm
-    from hushvote.jobs.local import Local
-
     if options.cmd in ((), ("local",)):
         return Local(options.nj)
     cluster = Slurm if options.cmd[0] == "slurm" else Launcher
@@ -37,8 +37,6 @@ def _executor(options: Options, caller: Path) -> Executor:
 
 
 def _check_inputs(inputs: Inputs, options: Options, problems: Problems, *, with_lexicon: bool) -> None:
-    from hushvote.stages.check_inputs import check_inputs
-
     for message in dict.fromkeys(check_inputs(inputs, options.normalise, problems, with_lexicon=with_lexicon)):
         notice(message)
     problems.refuse()
@@ -118,8 +116,6 @@ class StageRun:
 
     def _begin(self) -> list[int]:
         """What only the run's first stage does. Returns the stale stages before it."""
-        from hushvote.jobs.cluster import cancel_leftovers
-
         for message in self.experiment.inputs.notices:
             notice(message)
         if not self.options.force:

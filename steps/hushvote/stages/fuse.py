@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+lazy import numpy as np
+
 from hushvote.corpora.datadir import read_fields
 from hushvote.experiment.datasets import References
 from hushvote.experiment.experiment import Experiment
@@ -11,13 +13,16 @@ from hushvote.experiment.systems import Decoded, Fusion, Pick, Rule, System
 from hushvote.fusion.voting import BY_FREQUENCY, Voting
 from hushvote.jobs.job import Job
 from hushvote.stages import decode
+lazy from hushvote.fusion.diversity import mean_wers
+lazy from hushvote.fusion.learning import learn_vote
+lazy from hushvote.fusion.selection import tune_voting
+lazy from hushvote.stages.system_folder import ensembles, read_reference, read_words, write_system
+lazy from hushvote.transcribing.votes import LEARNT_VOTE, apply_vote, by_nists_rule
+lazy from hushvote.transcripts.hypotheses import part_of, side_by_side
 
 
 def write_rover(out: Path, members: Mapping[str, Path], references: References, voting: Voting) -> None:
     """NIST's ROVER of the members in this order."""
-    from hushvote.stages.system_folder import read_words, write_system
-    from hushvote.transcribing.votes import by_nists_rule
-
     fused = {
         dataset: by_nists_rule([read_words(folder, dataset) for folder in members.values()], references.scoring, voting)
         for dataset in references.both
@@ -28,11 +33,6 @@ def write_rover(out: Path, members: Mapping[str, Path], references: References, 
 
 def write_learnt_vote(out: Path, members: Mapping[str, Path], references: References, text: Path | None) -> None:
     """One vote for all conditions. Each dev speaker's words come from a vote that was learnt without them."""
-    from hushvote.fusion.learning import learn_vote
-    from hushvote.stages.system_folder import read_reference, read_words, write_system
-    from hushvote.transcribing.votes import LEARNT_VOTE, apply_vote
-    from hushvote.transcripts.hypotheses import part_of, side_by_side
-
     said = side_by_side({dataset: read_reference(reference) for dataset, reference in references.dev.items()})
     heard = {
         name: side_by_side({dataset: read_words(folder, dataset) for dataset in references.dev})
@@ -56,12 +56,6 @@ class Rover(Job):
     rule: Rule
 
     def run(self, out: Path) -> None:
-        import numpy as np
-
-        from hushvote.fusion.diversity import mean_wers
-        from hushvote.fusion.selection import tune_voting
-        from hushvote.stages.system_folder import ensembles
-
         dev = ensembles(self.members.values(), self.references.dev, self.references.scoring)
         order = np.argsort(mean_wers(dev), kind="stable")
         voting = tune_voting(dev, order[None]) if self.rule is Rule.CONFIDENCE else BY_FREQUENCY

@@ -11,6 +11,9 @@ from hushvote.experiment.datasets import MULTI_COPIES, MULTI_TRAINING_SET, TRAIN
 from hushvote.experiment.experiment import Experiment
 from hushvote.jobs.job import Job
 from hushvote.stages.prepare_data import write_dataset
+lazy from hushvote.arrays import Array, seeded
+lazy from hushvote.audio.mix import Noise, mix
+lazy from hushvote.audio.reading import read
 
 MILDER_DB = 5  # training reaches so far above the test's SNRs, towards clean speech
 
@@ -23,10 +26,6 @@ class AddNoise(Job):
     snr: tuple[float, float]
 
     def run(self, out: Path) -> None:
-        from hushvote.arrays import seeded
-        from hushvote.audio.mix import Noise, mix
-        from hushvote.audio.reading import read
-
         noise, utterances = Noise(read(self.noise), self.noise_name), read_sound_data_dir(self.speech)
         write_dataset(
             out,
@@ -45,10 +44,6 @@ class MixTrainingSet(Job):
     snr: tuple[float, float]
 
     def run(self, out: Path) -> None:
-        from hushvote.arrays import Array, seeded
-        from hushvote.audio.mix import Noise, mix
-        from hushvote.audio.reading import read
-
         clean = read_sound_data_dir(self.speech)
         noises, speakers, utterances = (
             [Noise(read(path), name) for name, path in self.noises.items()],

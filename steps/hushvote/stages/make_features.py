@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
+lazy import numpy as np
+
 from hushvote.audio.source import RATE
 from hushvote.corpora.datadir import by_speaker, read_sound_data_dir, write_spk2utt
 from hushvote.experiment import layout
@@ -19,6 +21,11 @@ from hushvote.frontends.models import ModelFiles
 from hushvote.jobs.job import Job
 from hushvote.stages.kaldi_job import KaldiJob
 from hushvote.values import NOTE
+lazy from hushvote.audio.metrics import Meter
+lazy from hushvote.audio.reading import read
+lazy from hushvote.audio.writing import write
+lazy from hushvote.frontends.enhancing import enhance_speakers
+lazy from hushvote.recognisers.kaldi.features import mfcc_archive
 
 SAMPLES_AT_ONCE = 3 * 3600 * RATE  # of one speaker's versions; bounds memory
 
@@ -44,11 +51,6 @@ class Enhance(KaldiJob):
         self.run_together([self], [out])
 
     def _append(self, speaker: Speaker, out: Path) -> None:
-        import numpy as np
-
-        from hushvote.audio.writing import write
-        from hushvote.recognisers.kaldi.features import mfcc_archive
-
         if self.mfcc_options is not None:
             with (out / "feats.ark").open("ab") as archive:
                 archive.write(mfcc_archive(speaker, self.mfcc_options))
@@ -61,10 +63,6 @@ class Enhance(KaldiJob):
 
     @classmethod
     def run_together(cls, jobs: Sequence[Self], outs: Sequence[Path]) -> None:
-        from hushvote.audio.metrics import Meter
-        from hushvote.audio.reading import read
-        from hushvote.frontends.enhancing import enhance_speakers
-
         everyone, models = by_speaker(read_sound_data_dir(jobs[0].data)), jobs[0].models.load()
         speakers = {name: everyone[name] for name in jobs[0].speakers}
         originals = {each.id: each.source for each in read_sound_data_dir(jobs[0].clean)} if jobs[0].clean else {}

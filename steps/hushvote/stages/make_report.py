@@ -17,6 +17,8 @@ from hushvote.stages import measure_snr, search_subsets
 from hushvote.stages.provenance import provenance
 from hushvote.stages.samples import GatherSamples, Listenable
 from hushvote.values import NOTE
+lazy from hushvote.report.documents import write_report
+lazy from hushvote.report.results import Results
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,9 +28,6 @@ class WriteReport(Job):
     provenance: dict[str, str] = field(metadata=NOTE)
 
     def run(self, out: Path) -> None:
-        from hushvote.report.documents import write_report
-        from hushvote.report.results import Results
-
         write_report(Results(self.facts), self.provenance, out)
 
 

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import numpy as np
+lazy from pystoi import stoi
 
 from hushvote.audio.source import RATE
 from hushvote.corpora.datadir import by_speaker, read_sound_data_dir
@@ -17,9 +19,12 @@ from hushvote.frontends.hmm import HmmFilter
 from hushvote.frontends.models import ModelFiles
 from hushvote.jobs.job import Job
 from hushvote.values import NOTE
-
-if TYPE_CHECKING:
-    from hushvote.arrays import Array
+lazy from hushvote.arrays import Array, seeded
+lazy from hushvote.audio.level import mean_power, snr, without_offset
+lazy from hushvote.audio.mix import Noise, scale_noise
+lazy from hushvote.audio.reading import read
+lazy from hushvote.frontends.enhancing import enhance_speakers
+lazy from hushvote.frontends.filters.hmm_wiener import from_true_spectra
 
 SHORTEST = 2.5 * RATE  # shorter utterances are left out, unless that would leave none
 Pairs = dict[str, tuple["Array", "Array"]]  # one speaker's clean and noisy utterances
@@ -35,11 +40,6 @@ class Trial:
     snr_in: float
 
     def speakers(self) -> Iterator[Pairs]:
-        from hushvote.arrays import seeded
-        from hushvote.audio.level import mean_power, without_offset
-        from hushvote.audio.mix import Noise, scale_noise
-        from hushvote.audio.reading import read
-
         utterances, noise = read_sound_data_dir(self.speech), Noise(read(self.noise), self.noise_name)
         lengths = {each.id: len(samples) for each in utterances if (samples := read(each.source)).any()}
         if not (chosen := {key for key, length in lengths.items() if length > SHORTEST} or lengths.keys()):
@@ -54,11 +54,6 @@ class Trial:
 
     def record(self, out: Path, enhanced: Iterable[Speaker]) -> None:
         """Write the mean scores, and the first utterance for the paper's figures."""
-        import numpy as np
-        from pystoi import stoi
-
-        from hushvote.audio.level import snr
-
         scores: list[tuple[float, ...]] = []
         by_speaker = []  # the output SNR of each utterance
         for pairs, outputs in zip(self.speakers(), enhanced):
@@ -80,8 +75,6 @@ class Measure(Job):
     models: ModelFiles = field(default_factory=ModelFiles)
 
     def run(self, out: Path) -> None:
-        from hushvote.frontends.enhancing import enhance_speakers
-
         mixtures = ({key: noisy for key, (_, noisy) in pairs.items()} for pairs in self.trial.speakers())
         versions = enhance_speakers(mixtures, [self.denoiser], self.models.load(), out)
         self.trial.record(out, (speaker for (speaker,) in versions))
@@ -94,8 +87,6 @@ class MeasureCeiling(Measure):
     denoiser: HmmFilter
 
     def run(self, out: Path) -> None:
-        from hushvote.frontends.filters.hmm_wiener import from_true_spectra
-
         speakers = self.trial.speakers()
         self.trial.record(
             out, ({key: from_true_spectra(*pair, self.denoiser) for key, pair in pairs.items()} for pairs in speakers)

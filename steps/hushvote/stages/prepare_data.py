@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from hushvote.audio.source import RATE
 from hushvote.commands import PipeProbe, files_named_in
@@ -24,9 +23,13 @@ from hushvote.jobs.ledger import STAMP, Ledger
 from hushvote.stages.kaldi_job import KaldiJob
 from hushvote.transcripts.words import NOT_WORDS, fold
 from hushvote.values import NOTE, evenly_spaced
-
-if TYPE_CHECKING:
-    from hushvote.arrays import Array
+lazy from hushvote.arrays import Array
+lazy from hushvote.audio.mix import band_limit
+lazy from hushvote.audio.reading import read
+lazy from hushvote.audio.writing import write
+lazy from hushvote.corpora.noise_parts import cut_into_parts, load_noise
+lazy from hushvote.recognisers.kaldi.lang import UNKNOWN, write_lang
+lazy from hushvote.recognisers.kaldi.lm import compile_grammar, estimate_bigram, read_arpa, restrict
 
 LONGEST_UTTERANCE = 300  # seconds
 PROBED_COMMANDS = 200  # of each set's wav.scp
@@ -35,8 +38,6 @@ EXAMPLES = 10
 
 def write_dataset(out: Path, home: Path, utterances: list[Utterance], sound: Callable[[Utterance], Array]) -> None:
     """A data directory of 16 kHz mono WAV files. Its paths start at the work directory, so that this can be moved."""
-    from hushvote.audio.writing import write
-
     files = {utterance.id: f"wav/{safe_name(utterance.id)}.wav" for utterance in utterances}
     for utterance in sorted(utterances, key=lambda each: str(each.source)):
         write(out / files[utterance.id], sound(utterance))
@@ -74,8 +75,6 @@ class ImportSpeech(Job):
         )
 
     def run(self, out: Path) -> None:
-        from hushvote.audio.reading import read
-
         def sound(utterance: Utterance) -> Array:
             try:
                 samples = read(utterance.source, most_seconds=LONGEST_UTTERANCE + 1)
@@ -94,10 +93,6 @@ class CutNoise(Job):
     band_limited: bool
 
     def run(self, out: Path) -> None:
-        from hushvote.audio.mix import band_limit
-        from hushvote.audio.writing import write
-        from hushvote.corpora.noise_parts import cut_into_parts, load_noise
-
         for part, samples in cut_into_parts(load_noise(self.noise), self.noise).items():
             samples = band_limit(samples) if self.band_limited else samples
             write(out / f"{part}.wav", samples / abs(samples).max(), "PCM_24")  # a float WAV would carry the time
@@ -112,8 +107,6 @@ class TrainingLang(KaldiJob):
     cased: list[str]
 
     def run(self, out: Path) -> None:
-        from hushvote.recognisers.kaldi.lang import UNKNOWN, write_lang
-
         entries = read_lexicon(self.lexicon, Problems(), set(self.cased))
         known = {word for words in read_fields(self.text).values() for word in words if word in entries}
         write_lang(out, entries, [UNKNOWN, *sorted(known - {UNKNOWN})])
@@ -129,9 +122,6 @@ class DecodingLang(KaldiJob):
     word_penalty: float
 
     def run(self, out: Path) -> None:
-        from hushvote.recognisers.kaldi.lang import write_lang
-        from hushvote.recognisers.kaldi.lm import compile_grammar, estimate_bigram, read_arpa, restrict
-
         entries = read_lexicon(self.lexicon, Problems(), set(self.cased))
         usable = entries.keys() - NOT_WORDS
         if self.lm:

@@ -5,6 +5,7 @@ import platform
 import shlex
 import shutil
 import subprocess
+lazy from importlib import metadata
 
 from hushvote.experiment.config import Request
 from hushvote.paths import RECIPE
@@ -14,8 +15,6 @@ LIBRARIES = ("numpy", "scipy", "numba", "hmmlearn", "scikit-learn", "kaldiio", "
 
 
 def _commit() -> str:
-    from importlib import metadata
-
     if (RECIPE / ".git").exists() and shutil.which("git"):
         command = ["git", "-C", str(RECIPE), "describe", "--always", "--dirty", "--abbrev=12"]
         return subprocess.run(command, capture_output=True, text=True).stdout.strip() or "unknown"
@@ -23,8 +22,6 @@ def _commit() -> str:
 
 
 def provenance(request: Request) -> dict[str, str]:
-    from importlib import metadata  # slow to import, and only the last stage needs it
-
     kaldi = "Kaldi from KALDI_ROOT" if os.environ.get("KALDI_ROOT") else KALDI.replace("-", " ")
     versions = [
         f"Python {platform.python_version()}",

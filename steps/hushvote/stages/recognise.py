@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import numpy as np
 
 from hushvote.corpora.corpus import CLEAN
 from hushvote.corpora.datadir import by_speaker, read_sound_data_dir
@@ -18,15 +19,15 @@ from hushvote.jobs.job import Job
 from hushvote.recognisers.ready_made import ReadyMade
 from hushvote.transcribing.description import Description
 from hushvote.transcripts.scoring import Scoring
-
-if TYPE_CHECKING:
-    from hushvote.transcripts.hypotheses import Hypotheses
+lazy from hushvote.audio.reading import read
+lazy from hushvote.frontends.enhancing import added_back
+lazy from hushvote.stages.system_folder import read_reference, read_words, write_system
+lazy from hushvote.transcripts.hypotheses import Hypotheses, joined
+lazy from hushvote.transcripts.wer import score
+lazy from hushvote.transcripts.writing import write_hypotheses
 
 
 def _words_in(folders: Sequence[Path], name: str) -> Hypotheses:
-    from hushvote.stages.system_folder import read_words
-    from hushvote.transcripts.hypotheses import joined
-
     return joined((read_words(folder, "words") for folder in folders), name)
 
 
@@ -39,11 +40,6 @@ class Recognise(Job):
     recogniser: ReadyMade
 
     def _sound(self) -> Iterator[Speaker]:
-        import numpy as np
-
-        from hushvote.audio.reading import read
-        from hushvote.frontends.enhancing import added_back
-
         everyone = by_speaker(read_sound_data_dir(self.data))
         noisy = ({each.id: read(each.source) for each in everyone[name]} for name in self.speakers)
         if not self.enhanced:
@@ -55,8 +51,6 @@ class Recognise(Job):
                 yield {key: added_back(np.load(stored), samples, share) for key, samples in speaker.items()}
 
     def run(self, out: Path) -> None:
-        from hushvote.transcripts.writing import write_hypotheses
-
         write_hypotheses(out / "words.ctm", self.recogniser.recognise(self._sound(), out).with_rising_starts())
 
 
@@ -67,9 +61,6 @@ class ChooseAddBack(Job):
     scoring: Scoring
 
     def run(self, out: Path) -> None:
-        from hushvote.stages.system_folder import read_reference
-        from hushvote.transcripts.wer import score
-
         def summed_wer(share: float) -> float:
             heard = {dataset: _words_in(folders, dataset) for dataset, folders in self.trials[share].items()}
             return sum(
@@ -89,8 +80,6 @@ class CollectWords(Job):
     description: Description
 
     def run(self, out: Path) -> None:
-        from hushvote.stages.system_folder import read_reference, write_system
-
         share = read_json(self.add_back)["add_back"] if isinstance(self.add_back, Path) else self.add_back
         folders = self.recognised | self.trials.get(share, {})
         words = {

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hushvote.audio.source import RATE
 from hushvote.corpora.corpus import Utterance
@@ -14,9 +14,15 @@ from hushvote.frontends.denoiser import Denoiser
 from hushvote.frontends.models import ModelFiles
 from hushvote.jobs.job import Job
 from hushvote.transcripts.scoring import Scoring
-
-if TYPE_CHECKING:
-    from hushvote.fusion.voting import Slot
+lazy from hushvote.arrays import seeded
+lazy from hushvote.audio.reading import read
+lazy from hushvote.audio.writing import write
+lazy from hushvote.frontends.enhancing import enhance_speakers
+lazy from hushvote.fusion.voting import Slot
+lazy from hushvote.stages.system_folder import read_words
+lazy from hushvote.transcribing.votes import explain_vote
+lazy from hushvote.transcripts.hypotheses import Hypotheses
+lazy from hushvote.transcripts.wer import align
 
 SAMPLES = 3
 LONGEST = 10 * RATE  # longer utterances are a last resort, and are cut here, as they would make the page large
@@ -41,8 +47,6 @@ class GatherSamples(Job):
     scoring: Scoring
 
     def _words(self, system: str, dataset: str) -> dict[str, list[str]]:
-        from hushvote.stages.system_folder import read_words
-
         return read_words(self.systems[system], dataset).text
 
     def _most_disputed(self, dataset: str) -> tuple[float, Utterance]:
@@ -58,17 +62,10 @@ class GatherSamples(Job):
         return dispute(chosen), chosen
 
     def _pairs(self, said: tuple[str, ...], heard: list[str]) -> list[tuple[str, str]]:
-        from hushvote.transcripts.hypotheses import Hypotheses
-        from hushvote.transcripts.wer import align
-
         return align(Hypotheses.from_text({"": said}), Hypotheses.from_text({"": heard}), self.scoring)[0].pairs
 
     def _versions(self, dataset: str, utterance: Utterance, out: Path) -> Iterator[dict[str, Any]]:
         """Front-ends adapt to a speaker, so each is run again on all of this one's utterances."""
-        from hushvote.audio.reading import read
-        from hushvote.audio.writing import write
-        from hushvote.frontends.enhancing import enhance_speakers
-
         source = self.datasets[dataset]
         if source.clean and source.condition.noise:
             original = next(each for each in read_sound_data_dir(source.clean) if each.id == utterance.id)
@@ -94,9 +91,6 @@ class GatherSamples(Job):
             yield {"system": system, "file": files[front_end], "pairs": pairs}
 
     def _vote(self, system: str, dataset: str, utterance: Utterance) -> dict[str, Any] | None:
-        from hushvote.stages.system_folder import read_words
-        from hushvote.transcribing.votes import explain_vote
-
         members = read_json(self.systems[system] / "choice.json")["members"]
         if not self.systems.keys() >= set(members):
             return None
@@ -106,8 +100,6 @@ class GatherSamples(Job):
         return {"system": system, "members": members, "slots": [vars(slot) for slot in slots], "pairs": pairs}
 
     def run(self, out: Path) -> None:
-        from hushvote.arrays import seeded
-
         disputed = {dataset: self._most_disputed(dataset) for dataset in self.datasets}
         samples = []
         for dataset in sorted(disputed, key=lambda name: -disputed[name][0])[:SAMPLES]:

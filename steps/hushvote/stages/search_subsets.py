@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+lazy import numpy as np
+
 from hushvote.experiment.datasets import Reference, References
 from hushvote.experiment.experiment import Experiment
 from hushvote.experiment.systems import Fusion, Rule, Subset
@@ -13,6 +15,10 @@ from hushvote.fusion.voting import BY_FREQUENCY, Voting
 from hushvote.jobs.job import Job
 from hushvote.stages import fuse
 from hushvote.transcripts.scoring import Scoring
+lazy from hushvote.arrays import Array
+lazy from hushvote.fusion.diversity import pairwise_diversity
+lazy from hushvote.fusion.selection import candidates, correlations, fit_gamma, predict, voting_for
+lazy from hushvote.stages.system_folder import ensembles
 
 # The names under which summary.json holds each ranking.
 RANKINGS = {Subset.TEST_FUSIONS: "hd-delta0", Subset.TEST_WERS: "hd-delta1", Subset.DEV_WERS: "hd-delta2"}
@@ -28,11 +34,6 @@ class PlanSearch(Job):
     rule: Rule
 
     def run(self, out: Path) -> None:
-        import numpy as np
-
-        from hushvote.fusion.selection import candidates, voting_for
-        from hushvote.stages.system_folder import ensembles
-
         scoring = self.references.scoring
         dev, test = (
             ensembles(self.members.values(), each, scoring) for each in (self.references.dev, self.references.test)
@@ -54,11 +55,6 @@ class FuseSubsets(Job):
     plan: Path
 
     def run(self, out: Path) -> None:
-        import numpy as np
-
-        from hushvote.fusion.diversity import pairwise_diversity
-        from hushvote.stages.system_folder import ensembles
-
         (ensemble,) = ensembles(self.members.values(), {self.dataset: self.reference}, self.scoring)
         subsets = np.load(self.plan / "subsets.npy")
         fused = ensemble.fuse(subsets, Voting(**read_json(self.plan / "plan.json")["voting"]))
@@ -79,11 +75,6 @@ class RankSubsets(Job):
     test: list[Path]
 
     def run(self, out: Path) -> None:
-        import numpy as np
-
-        from hushvote.arrays import Array
-        from hushvote.fusion.selection import correlations, fit_gamma, predict
-
         def mean_terms(files: list[Path]) -> dict[str, Array]:
             conditions = [dict(np.load(file)) for file in files]
             return {name: np.mean([terms[name] for terms in conditions], axis=0) for name in conditions[0]}

@@ -15,6 +15,8 @@ from hushvote.jobs.job import Job
 from hushvote.recognisers.kaldi.settings import Size, Training
 from hushvote.stages.kaldi_job import KaldiJob
 from hushvote.stages.make_features import mfcc_options
+lazy from hushvote.recognisers.kaldi.graph import make_graph
+lazy from hushvote.recognisers.kaldi.training import Trainer, TrainingData
 
 MULTI_EFFORT = 0.5  # those models start from good alignments, and have more data for each iteration
 
@@ -34,8 +36,6 @@ class TrainModel(KaldiJob):
     effort: float
 
     def run(self, out: Path) -> None:
-        from hushvote.recognisers.kaldi.training import Trainer, TrainingData
-
         data = TrainingData(out / "mfcc.ark", self.utt2spk, self.spk2utt, read_fields(self.text), self.copies)
         with data.mfcc.open("wb") as joined:
             for shard in self.mfcc:
@@ -52,8 +52,6 @@ class MakeGraph(KaldiJob):
     model: Path
 
     def run(self, out: Path) -> None:
-        from hushvote.recognisers.kaldi.graph import make_graph
-
         make_graph(self.lang, self.model, out)
 
 

@@ -11,6 +11,9 @@ from hushvote.experiment.experiment import Experiment
 from hushvote.frontends.denoiser import Denoiser
 from hushvote.frontends.models import shipped_speech
 from hushvote.jobs.job import Job
+lazy from hushvote.audio.reading import read
+lazy from hushvote.hmm.features import KINDS
+lazy from hushvote.hmm.training import train_noise_hmm, train_speech_hmm
 
 PAPER_KIND = "cepstra"
 
@@ -23,10 +26,6 @@ class TrainSpeechHmm(Job):
     iterations: int
 
     def run(self, out: Path) -> None:
-        from hushvote.audio.reading import read
-        from hushvote.hmm.features import KINDS
-        from hushvote.hmm.training import train_speech_hmm
-
         groups = by_speaker(read_sound_data_dir(self.speech)).values()
         speakers = ((read(each.source) for each in group) for group in groups)
         train_speech_hmm(speakers, KINDS[self.kind], self.size, self.iterations).save(out / "speech.npz")
@@ -50,10 +49,6 @@ class TrainNoiseHmm(Job):
     iterations: int
 
     def run(self, out: Path) -> None:
-        from hushvote.audio.reading import read
-        from hushvote.hmm.features import KINDS
-        from hushvote.hmm.training import train_noise_hmm
-
         train_noise_hmm(read(self.noise), KINDS[self.kind], self.size, self.iterations).save(out / "noise.npz")
 
 

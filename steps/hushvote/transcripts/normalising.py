@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
 
+lazy from whisper_normalizer.english import EnglishTextNormalizer
+
 from hushvote.errors import UserError
 
 NORMALISATIONS = ("none", "basic", "english")
@@ -29,8 +31,6 @@ def without_punctuation(word: str) -> tuple[str, ...]:
 
 @functools.cache
 def _english() -> Callable[[str], str]:
-    from whisper_normalizer.english import EnglishTextNormalizer
-
     return EnglishTextNormalizer()
 
 

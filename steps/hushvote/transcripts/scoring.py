@@ -3,14 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hushvote.errors import UserError
 from hushvote.transcripts.normalising import NORMALISATIONS, normalised, refuse_unlike_writing
 from hushvote.transcripts.words import is_spoken, spelt
-
-if TYPE_CHECKING:
-    from hushvote.transcripts.hypotheses import Hypotheses
+lazy from hushvote.transcripts.hypotheses import Hypotheses
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy.special import stdtrit
 
 from hushvote.arrays import Array, seeded
 
@@ -85,8 +86,6 @@ def wer_interval(errors: Array, words: Array) -> tuple[float, float, float]:
     It is Student's interval on the jackknife's error. Speakers' WERs are skewed upwards, and vary the more the higher
     they are, so the upper end reaches further.
     """
-    from scipy.special import stdtrit
-
     speakers, wer = len(words), 100 * float(_shares(errors, words).sum())
     if speakers < FEWEST_SPEAKERS:
         return wer, math.nan, math.nan

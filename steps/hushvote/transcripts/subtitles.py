@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+lazy import pysubs2
+
 from hushvote.errors import UserError
 from hushvote.transcripts.hypotheses import Hypotheses, Word, spread_over
 
@@ -26,8 +28,6 @@ def _only_cues(vtt: str) -> str:
 
 
 def parse_subtitles(text: str, name: str, key: str) -> Hypotheses:
-    import pysubs2
-
     is_vtt = text.lstrip().startswith("WEBVTT")
     text = re.sub(r"<\d[\d:.]*>", "", _only_cues(text)) if is_vtt else text  # words' own times
     events = pysubs2.SSAFile.from_string(text, "vtt" if is_vtt else "srt")
@@ -56,8 +56,6 @@ def in_cues(words: Sequence[Word]) -> Iterator[list[Word]]:
 
 def subtitle_text(words: Sequence[Word], kind: str) -> str:
     """`kind` is srt or vtt."""
-    import pysubs2
-
     subtitles = pysubs2.SSAFile()
     for cue in in_cues(words):
         text = " ".join(word.text for word in cue)

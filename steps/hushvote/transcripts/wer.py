@@ -4,6 +4,8 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 
+lazy import jiwer
+
 from hushvote.errors import UserError
 from hushvote.transcripts.alternatives import nearest_reading
 from hushvote.transcripts.hypotheses import Hypotheses, Segment, Word
@@ -97,8 +99,6 @@ def _sentences(references: Hypotheses, hypotheses: Hypotheses) -> Iterator[tuple
 
 def align(references: Hypotheses, hypotheses: Hypotheses, scoring: Scoring) -> list[Aligned]:
     """Every reference against its hypothesis. Without one, it is all deletions."""
-    import jiwer
-
     references = as_scored(references, scoring)
     sentences = list(_sentences(references, resolved(as_scored(hypotheses, scoring), references)))
     if not sentences:
