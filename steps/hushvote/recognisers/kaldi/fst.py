@@ -14,15 +14,17 @@ MAGIC, IS_ALIGNED, ALIGNMENT = 2125659606, 4, 16
 COUNTS = struct.Struct("<iiQqqq")  # version, flags, properties, start, states, arcs
 STORED_STATE = np.dtype([("final", "<f4"), ("first", "<u4"), ("arcs", "<u4"), ("epsilons", "<u4"), ("silent", "<u4")])
 STORED_ARC = np.dtype([("transition", "<i4"), ("word", "<i4"), ("weight", "<f4"), ("target", "<i4")])
-ARC = np.dtype([("weight", "f4"), ("target", "i4"), ("pdf", "i4"), ("stored_at", "i4")])
+# A state's emitting arcs start at `first`, and its epsilon arcs at `middle`. `token` is for the search to write in.
+STATE = np.dtype([("first", "u4"), ("middle", "u4"), ("end", "u4"), ("token", "u4")])
+ARC = np.dtype([("weight", "f4"), ("target", "u4"), ("pdf", "i4"), ("stored_at", "i4")])
 
 
 class Graph(NamedTuple):
-    """HCLG for the search. State s has the emitting arcs from bounds[2s], then epsilon arcs from bounds[2s + 1]."""
+    """HCLG for the search."""
 
     start: int
-    bounds: Array
-    arcs: Array  # of ARC; within each of those runs, by rising weight
+    states: Array  # of STATE
+    arcs: Array  # of ARC; each state's emitting ones by rising weight, then its epsilon ones likewise
     finals: Array
     stored_arcs: Array  # as in the file, which is mapped and not read
 
@@ -34,9 +36,9 @@ def _header(kind: str, arc_type: str) -> bytes:
 
 
 @exact
-def _sort_arcs(states: Array, stored: Array, pdfs: Array, bounds: Array, arcs: Array) -> None:
-    for state in range(len(states)):
-        first, count = np.int64(states[state].first), np.int64(states[state].arcs)
+def _sort_arcs(stored_states: Array, stored: Array, pdfs: Array, states: Array, arcs: Array) -> None:
+    for stored_state, state in zip(stored_states, states):
+        first, count = np.int64(stored_state.first), np.int64(stored_state.arcs)
         keys = np.empty(count)
         for index in range(count):
             keys[index] = stored[first + index].weight + (0 if stored[first + index].transition else 1e9)
@@ -44,8 +46,7 @@ def _sort_arcs(states: Array, stored: Array, pdfs: Array, bounds: Array, arcs: A
             old, new = stored[first + was_at], arcs[first + place]
             new.weight, new.target, new.stored_at = old.weight, old.target, first + was_at
             new.pdf = pdfs[old.transition] if old.transition else -1
-        bounds[2 * state], bounds[2 * state + 1] = first, first + count - states[state].epsilons
-    bounds[-1] = len(arcs)
+        state.first, state.middle, state.end = first, first + count - stored_state.epsilons, first + count
 
 
 def read_graph(path: Path, pdfs: Array) -> Graph:
@@ -56,11 +57,12 @@ def read_graph(path: Path, pdfs: Array) -> Graph:
     _, flags, _, start, state_count, arc_count = COUNTS.unpack_from(content, len(header))
     step = ALIGNMENT if flags & IS_ALIGNED else 1
     states_at = len(header) + COUNTS.size + -(len(header) + COUNTS.size) % step
-    states = np.frombuffer(content, STORED_STATE, state_count, states_at)
-    stored = np.frombuffer(content, STORED_ARC, arc_count, states_at + states.nbytes + -states.nbytes % step)
-    bounds, arcs = np.empty(2 * state_count + 1, np.int32), np.empty(arc_count, ARC)
-    _sort_arcs(states, stored, pdfs, bounds, arcs)
-    return Graph(start, bounds, arcs, states["final"].copy(), stored)
+    stored_states = np.frombuffer(content, STORED_STATE, state_count, states_at)
+    arcs_at = states_at + stored_states.nbytes + -stored_states.nbytes % step
+    stored = np.frombuffer(content, STORED_ARC, arc_count, arcs_at)
+    states, arcs = np.zeros(state_count, STATE), np.empty(arc_count, ARC)
+    _sort_arcs(stored_states, stored, pdfs, states, arcs)
+    return Graph(start, states, arcs, stored_states["final"].copy(), stored)
 
 
 def lattice_bytes(sources: Array, targets: Array, arcs: Array, acoustic_costs: Array, finals: Array) -> bytes:

@@ -3,6 +3,8 @@
 A token is a graph state at a frame, with the cost of the best way there. A link is an arc that was taken between two
 tokens. Both are rows of flat arrays, in order of time. When those fill up, whatever can no longer be within the lattice
 beam of the best path is dropped, so memory follows the lattice and not the search.
+
+Indices are unsigned where it counts, which spares numba its test for negative ones.
 """
 
 from dataclasses import dataclass
@@ -15,8 +17,8 @@ from hushvote.compiled import exact
 from hushvote.recognisers.kaldi.fst import Graph
 from hushvote.recognisers.kaldi.settings import Search
 
-TOKEN = np.dtype([("cost", "f8"), ("state", "i4"), ("frame", "i4")])  # `frame` counts those that it has consumed
-LINK = np.dtype([("source", "i4"), ("target", "i4"), ("arc", "i4"), ("acoustic", "f4")])  # its cost, scaled
+TOKEN = np.dtype([("cost", "f8"), ("state", "u4"), ("frame", "i4")])  # `frame` counts those that it has consumed
+LINK = np.dtype([("source", "u4"), ("target", "u4"), ("arc", "u4"), ("acoustic", "f4")])  # its cost, scaled
 FIRST_ROOM = 1 << 19
 BINS = 64  # of the histogram that stands in for sorting tokens
 SLACK = 0.5  # Kaldi's beam-delta
@@ -40,11 +42,11 @@ def _cutoff(tokens: Array, beam: float, max_active: int) -> tuple[int, float]:
 
 @exact
 def _advance(
-    bounds: Array,
+    states: Array,
     arcs: Array,
     likelihoods: Array,
+    peaks: Array,
     settings: tuple[float, float, int, float],
-    slots: Array,
     tokens: Array,
     links: Array,
     progress: tuple[int, int, int, int],
@@ -52,17 +54,17 @@ def _advance(
     """Go through the frames until they end or the arrays are full.
 
     `progress` is the next frame, the first of the last frame's tokens, and the tokens and links in use. Frame -1
-    only follows the epsilon arcs from the start. `slots` has each graph state's latest token.
+    only follows the epsilon arcs from the start. `peaks` has each frame's highest likelihood.
     """
     scale, widest, max_active, lattice_beam = settings
     frames = len(likelihoods)
-    waiting = np.empty(len(links) + 1, np.int32)  # tokens whose epsilon arcs are yet to be followed
+    waiting = np.empty(len(links) + 1, np.uint32)  # tokens whose epsilon arcs are yet to be followed
     for frame in range(progress[0], frames):
         _, previous, first, link_count = progress
         token_count, row = first, likelihoods[max(frame, 0)]
         best, beam = _cutoff(tokens[previous:first], widest, max_active)
         cutoff, next_cutoff = tokens[previous + best].cost + beam, np.inf
-        beam, cheapest = min(beam + SLACK, widest), -scale * row.max()
+        beam, cheapest = min(beam + SLACK, widest), -scale * peaks[max(frame, 0)]
         if frame < 0:
             first, next_cutoff, waiting[0] = 0, widest, 0
         # The best token goes first, so that the cutoff is tight from the start. Epsilon arcs follow the emitting ones.
@@ -70,7 +72,7 @@ def _advance(
         while turn < first - previous or followed < queued:
             is_emitting = turn < first - previous
             if is_emitting:
-                source = previous + (best if turn == 0 else turn - (turn <= best))
+                source = np.uint32(previous + (best if turn == 0 else turn - (turn <= best)))
                 turn += 1
             else:
                 source = waiting[followed]
@@ -78,31 +80,33 @@ def _advance(
             cost = tokens[source].cost
             if cost > (cutoff if is_emitting else next_cutoff):
                 continue
-            run = 2 * tokens[source].state + (not is_emitting)
+            state = states[tokens[source].state]
+            start, end = (state.first, state.middle) if is_emitting else (state.middle, state.end)
             floor = cost + cheapest if is_emitting else cost
-            if link_count + bounds[run + 1] - bounds[run] > len(links):
+            if link_count + np.int64(end - start) > len(links):
                 return progress
-            for index in range(bounds[run], bounds[run + 1]):
+            for index in range(start, end):
                 arc = arcs[index]
                 if floor + arc.weight > next_cutoff:
                     break
-                acoustic = np.float32(-scale * row[arc.pdf]) if is_emitting else np.float32(0)
+                acoustic = np.float32(-scale * row[np.uint32(arc.pdf)]) if is_emitting else np.float32(0)
                 total = cost + arc.weight + acoustic
                 if total > next_cutoff:
                     continue
                 next_cutoff = min(next_cutoff, total + beam)
-                target = slots[arc.target]
+                reached = states[arc.target]
+                target = reached.token
                 if not (first <= target < token_count and tokens[target].state == arc.target):
-                    target = slots[arc.target] = token_count
+                    target = reached.token = np.uint32(token_count)
                     tokens[target].cost, tokens[target].state, tokens[target].frame = np.inf, arc.target, frame + 1
                     token_count += 1
                 if total < tokens[target].cost + lattice_beam:
-                    link = links[link_count]
+                    link = links[np.uint32(link_count)]
                     link.source, link.target, link.arc, link.acoustic = source, target, index, acoustic
                     link_count += 1
                     if total < tokens[target].cost:
                         tokens[target].cost = total
-                        if bounds[2 * arc.target + 2] > bounds[2 * arc.target + 1]:
+                        if reached.end > reached.middle:
                             waiting[queued] = target
                             queued += 1
         if token_count == first:  # a dead end: the lattice stops short, as Kaldi's does
@@ -194,7 +198,7 @@ class Searcher:
     """Keeps its arrays from one utterance to the next."""
 
     def __init__(self, graph: Graph) -> None:
-        self.graph, self.slots = graph, np.zeros(len(graph.finals), np.int32)
+        self.graph = graph
         self.tokens, self.links = np.empty(FIRST_ROOM + 1, TOKEN), np.empty(FIRST_ROOM, LINK)  # a token needs a link
 
     def _final_costs(self, tokens: Array) -> Array:
@@ -206,11 +210,10 @@ class Searcher:
         """`likelihoods` has the shape (frames, pdfs)."""
         graph, kept_beam, frames = self.graph, lattice_beam + ROUNDING, len(likelihoods)
         rule = 1 / settings.lm_weight, float(settings.beam), settings.max_active, float(lattice_beam)
-        self.tokens[0], self.slots[graph.start], progress = (0, graph.start, 0), 0, (-1, 0, 1, 0)
+        self.tokens[0], graph.states["token"][graph.start] = (0, graph.start, 0), 0
+        peaks, progress = likelihoods.max(axis=1), (-1, 0, 1, 0)
         while True:
-            progress = _advance(
-                graph.bounds, graph.arcs, likelihoods, rule, self.slots, self.tokens, self.links, progress
-            )
+            progress = _advance(graph.states, graph.arcs, likelihoods, peaks, rule, self.tokens, self.links, progress)
             frame, first, token_count, link_count = progress
             last = self.tokens[first:token_count].copy()
             costs = last["cost"] + self._final_costs(last)
